@@ -1,0 +1,3 @@
+//! Fast image processing with GPU kernels written in Rust.
+
+pub mod raster;

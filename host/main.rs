@@ -1,0 +1,3 @@
+//! The `warpix` command.
+
+fn main() {}
