@@ -1,0 +1,101 @@
+//! Fits a document to what its output format can hold.
+
+use super::{
+    Capabilities, Color, Document, EncodeOptions, Error, Format, Frame, FrameSupport,
+    MetadataPolicy, Profile, Result, color, pixels,
+};
+use crate::raster::{Channels, Depth, PixelType};
+
+/// Afterwards each frame has a pixel type that `format` holds and a profile that suits it, and
+/// the frames of an animation are alike.
+pub(super) fn fit(document: &mut Document, format: Format, options: &EncodeOptions) -> Result<()> {
+    let holds = format.capabilities()?;
+    if options.lossless && matches!(format, Format::Jpeg | Format::Gif) {
+        return Err(Error::NeverLossless(format));
+    }
+    let frames = std::mem::take(&mut document.frames);
+    let first = frames
+        .first()
+        .ok_or(Error::encoding(format, "there are no frames"))?;
+    let animation = holds.frames != FrameSupport::Pages;
+    for frame in &frames {
+        format.check_holds(frame.raster.size(), frames.len())?;
+        if animation && frame.raster.size() != first.raster.size() {
+            return Err(Error::UnevenFrames(format));
+        }
+    }
+    let keeps_profile = holds.profile
+        && options.metadata != MetadataPolicy::None
+        && !(animation && frames.iter().any(|frame| frame.profile != first.profile));
+    let shared = frames
+        .iter()
+        .map(|frame| frame.raster.pixel_type())
+        .reduce(widest)
+        .filter(|_| animation);
+    let background = options.background.unwrap_or(Color::WHITE);
+    for frame in frames {
+        let pixel = held(
+            shared.unwrap_or(frame.raster.pixel_type()),
+            holds,
+            background,
+        );
+        document
+            .frames
+            .push(fit_frame(frame, pixel, keeps_profile, background)?);
+    }
+    Ok(())
+}
+
+/// The type that holds both `a` and `b`.
+fn widest(a: PixelType, b: PixelType) -> PixelType {
+    let color = a.channels.has_color() || b.channels.has_color();
+    let alpha = a.channels.has_alpha() || b.channels.has_alpha();
+    PixelType::new(Channels::new(color, alpha), a.depth.max(b.depth))
+}
+
+/// The nearest type to `pixel` that the format holds.
+fn held(pixel: PixelType, holds: Capabilities, background: Color) -> PixelType {
+    let alpha = pixel.channels.has_alpha();
+    let tinted = alpha && !holds.alpha && !background.is_neutral();
+    let color = pixel.channels.has_color() || !holds.gray || tinted;
+    PixelType::new(
+        Channels::new(color, alpha && holds.alpha),
+        pixel.depth.min(holds.depth),
+    )
+}
+
+fn fit_frame(
+    mut frame: Frame,
+    pixel: PixelType,
+    keeps_profile: bool,
+    background: Color,
+) -> Result<Frame> {
+    let color = pixel.channels.has_color();
+    let profile = frame.profile.take();
+    frame.profile = profile
+        .as_ref()
+        .filter(|_| keeps_profile)
+        .and_then(|kept| kept.for_color(color));
+    if frame.profile.is_none() && profile.as_ref().is_some_and(|lost| !lost.acts_as_srgb()) {
+        frame.raster = color::convert(&frame.raster, profile.as_ref(), None)?;
+    }
+    if frame.raster.pixel_type().channels.has_alpha() && !pixel.channels.has_alpha() {
+        let raster = pixels::with_channels(frame.raster, Channels::new(color, true));
+        let behind = in_profile(background, frame.profile.as_ref())?;
+        frame.raster = pixels::flatten(&raster, &behind[..pixel.channels.count()]);
+    }
+    frame.raster = pixels::with_channels(
+        pixels::with_depth(frame.raster, pixel.depth),
+        pixel.channels,
+    );
+    Ok(frame)
+}
+
+/// The samples that show as `background` under `profile`.
+fn in_profile(background: Color, profile: Option<&Profile>) -> Result<Vec<f32>> {
+    let mut swatch = background.swatch();
+    if profile.is_some() && background != Color::WHITE {
+        swatch = color::convert(&swatch, None, profile)?;
+    }
+    Ok(pixels::samples_mut(&mut pixels::with_depth(swatch, Depth::F32)).to_vec())
+}

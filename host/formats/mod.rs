@@ -1,0 +1,69 @@
+//! Image files: [`probe`] reads a header, [`decode`] reads a [`Document`], [`encode`] writes one.
+//!
+//! The content decides an input's format. Decoding reports the orientation and leaves it to the
+//! caller to apply; encoding takes the pixels as upright.
+
+mod canvas;
+pub mod color;
+mod document;
+mod error;
+mod fit;
+mod format;
+#[expect(dead_code, reason = "the TIFF codec uses the rest")]
+mod ifd;
+pub mod jpeg;
+pub mod metadata;
+mod options;
+mod pixels;
+mod png;
+
+pub use color::{Color, Profile};
+pub use document::{Document, Frame, Header, Loops, Orientation};
+pub use error::{Error, Result};
+pub use format::{Capabilities, Format, FrameSupport};
+pub use metadata::{Metadata, MetadataPolicy};
+pub use options::{Compression, DecodeOptions, EncodeOptions, InvalidValue, Quality, Subsampling};
+
+/// Reads what a file says about itself, without decoding pixels or taking memory for them.
+pub fn probe(bytes: &[u8]) -> Result<Header> {
+    if bytes.is_empty() {
+        return Err(Error::Empty);
+    }
+    let format = Format::detect(bytes).ok_or(Error::UnknownFormat)?;
+    let header = match format {
+        Format::Jpeg => jpeg::Markers::read(bytes)?
+            .describe()
+            .map(|(header, _)| header),
+        Format::Png => png::probe(bytes),
+        _ => Err(Error::unsupported(format, "this format")),
+    }?;
+    if header.size.area() == 0 || header.frames == 0 {
+        return Err(Error::damaged(format, "it holds no pixels"));
+    }
+    Ok(header)
+}
+
+/// Decodes every frame, or the one that `options` picks, once the header has passed the limits.
+pub fn decode(bytes: &[u8], options: &DecodeOptions) -> Result<Document> {
+    let header = probe(bytes)?;
+    options.admit(&header)?;
+    let wanted = options.wanted(&header);
+    match header.format {
+        Format::Jpeg => jpeg::decode(bytes),
+        Format::Png => png::decode(bytes, &header, wanted),
+        format => Err(Error::unsupported(format, "this format")),
+    }
+}
+
+/// Writes `document` as a file of `format`.
+///
+/// Applies the metadata policy, and fits depth, alpha and profile to what the format can hold.
+/// Frames that it can't hold are an error.
+pub fn encode(mut document: Document, format: Format, options: &EncodeOptions) -> Result<Vec<u8>> {
+    fit::fit(&mut document, format, options)?;
+    match format {
+        Format::Jpeg => jpeg::encode(&document, options),
+        Format::Png => png::encode(document, options),
+        _ => Err(Error::ReadOnly(format)),
+    }
+}
