@@ -1,6 +1,8 @@
-//! Builds the whole frames of an animation from the patches that its file stores.
+//! Animations: whole frames from the patches that a file stores, and patches from whole frames.
 
-use super::{Result, pixels, pixels::Sample};
+use std::borrow::Cow;
+
+use super::{Frame, Result, pixels, pixels::Sample};
 use crate::raster::{Depth, PixelType, Raster, Size};
 
 /// Where a patch goes. Whatever lies beyond the canvas is cut off.
@@ -9,6 +11,16 @@ pub(super) struct Area {
     pub left: u32,
     pub top: u32,
     pub size: Size,
+}
+
+impl Area {
+    pub fn all(size: Size) -> Self {
+        Self {
+            left: 0,
+            top: 0,
+            size,
+        }
+    }
 }
 
 /// How a patch meets what is already there.
@@ -95,4 +107,79 @@ fn over<T: Sample>(below: &mut [u8], above: &[u8], count: usize) {
             below[count - 1] = T::from_unit(cover + through);
         }
     }
+}
+
+/// Each frame as a patch that replaces a part of the frame before. The frames must be alike.
+pub(super) fn patches(frames: &[Frame]) -> impl Iterator<Item = (Area, Cow<'_, Raster>)> {
+    let first = frames
+        .iter()
+        .take(1)
+        .map(|frame| (Area::all(frame.raster.size()), Cow::Borrowed(&frame.raster)));
+    first.chain(frames.windows(2).map(|pair| {
+        let (frame, area) = (
+            &pair[1].raster,
+            changed_area(&pair[0].raster, &pair[1].raster),
+        );
+        let (bytes, mut patch) = (
+            frame.pixel_type().bytes(),
+            Raster::zeroed(area.size, frame.pixel_type()),
+        );
+        let rows = frame
+            .bytes()
+            .chunks_exact(frame.size().width as usize * bytes)
+            .skip(area.top as usize);
+        for (out, row) in patch
+            .bytes_mut()
+            .chunks_exact_mut(area.size.width as usize * bytes)
+            .zip(rows)
+        {
+            out.copy_from_slice(&row[area.left as usize * bytes..][..out.len()]);
+        }
+        (area, Cow::Owned(patch))
+    }))
+}
+
+/// An area around every pixel that differs. It is never empty, and starts at even coordinates, as
+/// WebP demands.
+fn changed_area(before: &Raster, after: &Raster) -> Area {
+    let bytes = after.pixel_type().bytes();
+    let length = after.size().width as usize * bytes;
+    let rows = before
+        .bytes()
+        .chunks_exact(length)
+        .zip(after.bytes().chunks_exact(length));
+    let spans = rows
+        .enumerate()
+        .filter(|(_, (old, new))| old != new)
+        .filter_map(|(y, (old, new))| {
+            let (pairs, differs) = (old.iter().zip(new), |(old, new)| old != new);
+            Some([
+                pairs.clone().position(differs)? / bytes,
+                y,
+                pairs.clone().rposition(differs)? / bytes,
+                y,
+            ])
+        });
+    let bounds = spans.reduce(|all, row| [all[0].min(row[0]), all[1], all[2].max(row[2]), row[3]]);
+    let [left, top, right, bottom] = bounds
+        .unwrap_or_default()
+        .map(|coordinate| coordinate as u32);
+    let (left, top) = (left & !1, top & !1);
+    Area {
+        left,
+        top,
+        size: Size::new(right - left + 1, bottom - top + 1),
+    }
+}
+
+/// The frames' delays in ticks of a clock, rounded so that the errors don't add up.
+pub(super) fn ticks(frames: &[Frame], per_second: u32) -> impl Iterator<Item = u32> {
+    frames
+        .iter()
+        .scan((0.0, 0.0), move |(elapsed, counted), frame| {
+            *elapsed += frame.delay().as_secs_f64() * f64::from(per_second);
+            let ticks = (*elapsed - *counted).round();
+            *counted += ticks;
+            Some(ticks as u32)
+        })
 }

@@ -9,13 +9,18 @@ mod document;
 mod error;
 mod fit;
 mod format;
-#[expect(dead_code, reason = "the TIFF codec uses the rest")]
+mod gif;
+mod heif;
 mod ifd;
 pub mod jpeg;
+mod jxl;
 pub mod metadata;
 mod options;
 mod pixels;
+mod plain;
 mod png;
+mod tiff;
+mod webp;
 
 pub use color::{Color, Profile};
 pub use document::{Document, Frame, Header, Loops, Orientation};
@@ -35,7 +40,12 @@ pub fn probe(bytes: &[u8]) -> Result<Header> {
             .describe()
             .map(|(header, _)| header),
         Format::Png => png::probe(bytes),
-        _ => Err(Error::unsupported(format, "this format")),
+        Format::WebP => webp::probe(bytes),
+        Format::Gif => gif::probe(bytes),
+        Format::Tiff => tiff::probe(bytes),
+        Format::Bmp | Format::Pnm | Format::Pam => plain::probe(bytes, format),
+        Format::Avif | Format::Heic => heif::probe(bytes, format),
+        Format::JpegXl => jxl::probe(bytes),
     }?;
     if header.size.area() == 0 || header.frames == 0 {
         return Err(Error::damaged(format, "it holds no pixels"));
@@ -51,7 +61,12 @@ pub fn decode(bytes: &[u8], options: &DecodeOptions) -> Result<Document> {
     match header.format {
         Format::Jpeg => jpeg::decode(bytes),
         Format::Png => png::decode(bytes, &header, wanted),
-        format => Err(Error::unsupported(format, "this format")),
+        Format::WebP => webp::decode(bytes, &header, wanted),
+        Format::Gif => gif::decode(bytes, &header, wanted),
+        Format::Tiff => tiff::decode(bytes, wanted),
+        Format::Bmp | Format::Pnm | Format::Pam => plain::decode(bytes, &header),
+        Format::Avif | Format::Heic => heif::decode(bytes, header.format, wanted),
+        Format::JpegXl => jxl::decode(bytes, &header, wanted),
     }
 }
 
@@ -63,7 +78,16 @@ pub fn encode(mut document: Document, format: Format, options: &EncodeOptions) -
     fit::fit(&mut document, format, options)?;
     match format {
         Format::Jpeg => jpeg::encode(&document, options),
-        Format::Png => png::encode(document, options),
-        _ => Err(Error::ReadOnly(format)),
+        Format::Png => png::encode(&document, options),
+        Format::WebP => webp::encode(&document, options),
+        Format::Gif => gif::encode(&document, options),
+        Format::Tiff => tiff::encode(&document, options),
+        Format::Bmp => plain::encode_bmp(document.frames.swap_remove(0).raster),
+        Format::Pnm | Format::Pam => Ok(plain::encode_pnm(
+            document.frames.swap_remove(0).raster,
+            format,
+        )),
+        Format::Avif => heif::encode(document, options),
+        Format::Heic | Format::JpegXl => Err(Error::ReadOnly(format)),
     }
 }

@@ -175,3 +175,39 @@ pub(super) fn flatten(raster: &Raster, background: &[f32]) -> Raster {
         samples,
     )
 }
+
+/// Scales 16-bit samples that use `from` bits so that they use `to`.
+pub(super) fn rescale(raster: &mut Raster, from: u32, to: u32) {
+    let (from, to) = ((1u32 << from) - 1, (1u32 << to) - 1);
+    for sample in samples_mut::<u16>(raster) {
+        *sample = ((u32::from(*sample).min(from) * to + from / 2) / from) as u16;
+    }
+}
+
+/// Makes premultiplied alpha straight.
+pub(super) fn unpremultiply(raster: &mut Raster) {
+    fn divide<T: Sample>(raster: &mut Raster) {
+        let count = raster.pixel_type().channels.count();
+        for pixel in samples_mut::<T>(raster).chunks_exact_mut(count) {
+            if let [colors @ .., alpha] = pixel
+                && alpha.to_unit() > 0.0
+            {
+                colors
+                    .iter_mut()
+                    .for_each(|color| *color = T::from_unit(color.to_unit() / alpha.to_unit()));
+            }
+        }
+    }
+    match raster.pixel_type() {
+        pixel if !pixel.channels.has_alpha() => {}
+        PixelType {
+            depth: Depth::U8, ..
+        } => divide::<u8>(raster),
+        PixelType {
+            depth: Depth::U16, ..
+        } => divide::<u16>(raster),
+        PixelType {
+            depth: Depth::F32, ..
+        } => divide::<f32>(raster),
+    }
+}

@@ -1,5 +1,6 @@
 //! Colour: ICC profiles, conversion between them, and colours by name.
 
+mod built_in;
 mod cmyk;
 mod convert;
 mod named;

@@ -5,7 +5,7 @@ use std::{
     sync::{Arc, OnceLock},
 };
 
-use moxcms::{CicpProfile, ColorProfile, DataColorSpace, LocalizableString, ProfileText};
+use moxcms::{ColorProfile, ProfileText};
 
 use super::MatrixSpace;
 use crate::formats::{Error, Result};
@@ -42,56 +42,6 @@ impl Profile {
             ));
         }
         Ok(profile)
-    }
-
-    /// sRGB.
-    pub fn srgb() -> Self {
-        Self::build(ColorProfile::new_srgb(), "sRGB").expect("sRGB can be written")
-    }
-
-    /// Display P3.
-    pub fn display_p3() -> Self {
-        Self::build(ColorProfile::new_display_p3(), "Display P3").expect("P3 can be written")
-    }
-
-    /// The profile for the code points of ITU-T H.273, unless they are unknown or mean sRGB.
-    pub(crate) fn from_code_points(primaries: u8, transfer: u8) -> Option<Self> {
-        // Viewers show the curves of ordinary video, and an unspecified one, as sRGB's.
-        let transfer = if matches!(transfer, 1 | 2 | 6 | 14 | 15) {
-            13
-        } else {
-            transfer
-        };
-        let primaries = if primaries == 2 { 1 } else { primaries };
-        if (primaries, transfer) == (1, 13) {
-            return None;
-        }
-        let profile = ColorProfile::new_from_cicp(CicpProfile {
-            color_primaries: primaries.try_into().ok()?,
-            transfer_characteristics: transfer.try_into().ok()?,
-            matrix_coefficients: moxcms::MatrixCoefficients::Identity,
-            full_range: true,
-        });
-        let mut complete = ColorProfile::new_srgb();
-        complete.red_colorant = profile.red_colorant;
-        complete.green_colorant = profile.green_colorant;
-        complete.blue_colorant = profile.blue_colorant;
-        complete.cicp = profile.cicp;
-        let name = format!("Primaries {primaries}, transfer {transfer} (H.273)");
-        Self::build(with_curve(complete, profile.red_trc?), &name)
-    }
-
-    fn build(mut profile: ColorProfile, name: &str) -> Option<Self> {
-        let name = LocalizableString::new("en".into(), "US".into(), name.into());
-        profile.description = Some(ProfileText::Localizable(vec![name]));
-        let mut bytes = profile.encode().ok()?;
-        // The writer stamps the current time, which would make equal jobs give different files.
-        bytes.get_mut(24..36)?.copy_from_slice(
-            [2025u16, 1, 1, 0, 0, 0]
-                .map(u16::to_be_bytes)
-                .as_flattened(),
-        );
-        Self::embedded(bytes)
     }
 
     /// The profile as it is stored.
@@ -147,35 +97,6 @@ impl Profile {
     pub fn acts_as_srgb(&self) -> bool {
         self.parsed().is_err() || self.matrix_space().is_some_and(|space| space.is_srgb())
     }
-
-    /// The profile that gives the same colours to pixels with or without `color`, as formats
-    /// demand a grey profile for grey pixels and an RGB one otherwise. Usually that is itself.
-    pub fn for_color(&self, color: bool) -> Option<Self> {
-        if self.is_gray() != color {
-            return Some(self.clone());
-        }
-        let parsed = self.parsed().ok()?;
-        let mut other = ColorProfile::new_srgb();
-        other.cicp = None;
-        if color {
-            return Self::build(with_curve(other, parsed.gray_trc.clone()?), "RGB from grey");
-        }
-        other = ColorProfile::new_gray_with_gamma(1.0);
-        other.gray_trc = Some(
-            parsed
-                .green_trc
-                .clone()
-                .filter(|_| parsed.color_space == DataColorSpace::Rgb)?,
-        );
-        Self::build(other, "Grey from RGB")
-    }
-}
-
-fn with_curve(mut profile: ColorProfile, curve: moxcms::ToneReprCurve) -> ColorProfile {
-    profile.red_trc = Some(curve.clone());
-    profile.green_trc = Some(curve.clone());
-    profile.blue_trc = Some(curve);
-    profile
 }
 
 impl PartialEq for Profile {

@@ -123,9 +123,14 @@ impl Directory {
         self.fields.insert(tag, value);
     }
 
+    /// The numbers of a field, if it is there.
+    pub fn numbers(&self, tag: u16) -> impl Iterator<Item = u64> + use<'_> {
+        self.fields.get(&tag).into_iter().flat_map(Value::iter)
+    }
+
     /// The first number of a field.
     pub fn number(&self, tag: u16) -> Option<u64> {
-        self.fields.get(&tag)?.iter().next()
+        self.numbers(tag).next()
     }
 
     /// The bytes of a field.

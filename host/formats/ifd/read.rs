@@ -9,7 +9,7 @@ pub struct Reader<'a> {
     /// Bytes that may still be read. Fields can share their data, so without a bound a small
     /// file could be copied thousands of times.
     allowance: usize,
-    /// Whether some field or child lay past the end, and was left out.
+    /// Whether some field of a top-level directory lay past the end, and was left out.
     pub cut_short: bool,
 }
 
@@ -73,10 +73,13 @@ impl<'a> Reader<'a> {
                 } else {
                     &[]
                 };
-                match self.directory_below(offset, below) {
-                    Some((child, _)) => drop(directory.children.insert(tag, child)),
-                    None => self.cut_short = true,
-                }
+                // Careless editors leave these pointers stale, so they say nothing about the file.
+                let cut_short = self.cut_short;
+                directory.children.extend(
+                    self.directory_below(offset, below)
+                        .map(|(child, _)| (tag, child)),
+                );
+                self.cut_short = cut_short;
             }
         }
         let next = self.number(start + length, layout.offset_size());
@@ -106,7 +109,7 @@ impl<'a> Reader<'a> {
     }
 
     /// `length` bytes of the file, from `offset`.
-    pub fn slice(&self, offset: u64, length: u64) -> Option<&'a [u8]> {
+    fn slice(&self, offset: u64, length: u64) -> Option<&'a [u8]> {
         self.bytes
             .get(usize::try_from(offset).ok()?..)?
             .get(..usize::try_from(length).ok()?)

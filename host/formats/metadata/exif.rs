@@ -82,13 +82,7 @@ impl Exif {
     }
 
     pub fn orientation(&self) -> Orientation {
-        let number = self
-            .root
-            .number(tag::ORIENTATION)
-            .and_then(|number| u8::try_from(number).ok());
-        number
-            .and_then(Orientation::from_exif)
-            .unwrap_or(Orientation::NoTransforms)
+        orientation_in(&self.root)
     }
 
     pub(super) fn density(&self) -> Option<Density> {
@@ -165,6 +159,30 @@ impl Exif {
             order: self.order,
         }
     }
+}
+
+/// The turn that a directory asks for.
+pub fn orientation_in(fields: &Directory) -> Orientation {
+    let number = fields
+        .number(tag::ORIENTATION)
+        .and_then(|number| u8::try_from(number).ok());
+    number
+        .and_then(Orientation::from_exif)
+        .unwrap_or(Orientation::NoTransforms)
+}
+
+/// Sets the resolution fields. Without a density they say only that the pixels are square.
+pub fn set_density(fields: &mut Directory, density: Option<Density>) {
+    const PARTS: u64 = 1000;
+    let Density { x, y } = density.unwrap_or(Density { x: 1.0, y: 1.0 });
+    for (tag, dpi) in [(tag::X_RESOLUTION, x), (tag::Y_RESOLUTION, y)] {
+        let parts = (dpi * PARTS as f64).round() as u32;
+        fields.set(tag, Value::numbers(Kind::RATIONAL, [parts.into(), PARTS]));
+    }
+    fields.set(
+        tag::RESOLUTION_UNIT,
+        Value::short(if density.is_some() { 2 } else { 1 }),
+    );
 }
 
 fn credit_tag(credit: Credit) -> u16 {

@@ -9,7 +9,7 @@ mod xmp;
 
 use std::str::FromStr;
 
-pub(super) use exif::Exif;
+pub(super) use exif::{Exif, orientation_in, set_density};
 pub(super) use iptc::{from_photoshop as iptc_from_photoshop, to_photoshop as iptc_to_photoshop};
 pub(super) use xmp::{extended_packet, wrap as wrap_xmp};
 

@@ -1,4 +1,4 @@
-//! Writes a PNG, or an APNG of whole frames.
+//! Writes a PNG, or an APNG.
 
 use std::time::Duration;
 
@@ -10,18 +10,18 @@ use png::{
 use super::chunks::{RAW_PROFILE, XMP_KEYWORD, to_raw_profile};
 use crate::{
     formats::{
-        Compression, Document, EncodeOptions, Error, Format, MetadataPolicy, Result,
+        Compression, Document, EncodeOptions, Error, Format, MetadataPolicy, Result, canvas,
         metadata::{self, Density, Kept},
         pixels,
     },
     raster::{Channels, Depth},
 };
 
-pub fn encode(document: Document, options: &EncodeOptions) -> Result<Vec<u8>> {
+pub fn encode(document: &Document, options: &EncodeOptions) -> Result<Vec<u8>> {
     write(document, options).map_err(|error| Error::encoding(Format::Png, error))
 }
 
-fn write(document: Document, options: &EncodeOptions) -> Result<Vec<u8>, EncodingError> {
+fn write(document: &Document, options: &EncodeOptions) -> Result<Vec<u8>, EncodingError> {
     let first = &document.frames[0];
     let (size, pixel) = (first.raster.size(), first.raster.pixel_type());
     let kept = document.metadata.keep(options.metadata, Format::Png, size);
@@ -68,13 +68,18 @@ fn write(document: Document, options: &EncodeOptions) -> Result<Vec<u8>, Encodin
         }
     }
     write_texts(&mut writer, &kept)?;
-    for mut frame in document.frames {
+    for ((area, mut patch), frame) in canvas::patches(&document.frames).zip(&document.frames) {
         if animated {
             let (numerator, denominator) = as_fraction(frame.delay());
             writer.set_frame_delay(numerator, denominator)?;
+            writer.reset_frame_position()?;
+            writer.set_frame_dimension(area.size.width, area.size.height)?;
+            writer.set_frame_position(area.left, area.top)?;
         }
-        pixels::swap_big_endian(&mut frame.raster);
-        writer.write_image_data(frame.raster.bytes())?;
+        if pixel.depth == Depth::U16 {
+            pixels::swap_big_endian(patch.to_mut());
+        }
+        writer.write_image_data(patch.bytes())?;
     }
     writer.finish()?;
     Ok(file)

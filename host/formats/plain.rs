@@ -1,0 +1,119 @@
+//! BMP and the PNM family: one frame and no metadata, read through the `image` crate.
+
+use std::io::Cursor;
+
+use image::{
+    ExtendedColorType, ImageDecoder, ImageError,
+    codecs::{
+        bmp::{BmpDecoder, BmpEncoder},
+        pnm::PnmDecoder,
+    },
+};
+
+use super::{Document, Error, Format, Header, Metadata, Profile, Result, pixels};
+use crate::raster::{Channels, Depth, PixelType, Raster, Size};
+
+fn failed(format: Format, error: ImageError) -> Error {
+    match error {
+        ImageError::IoError(_) => Error::Truncated(format),
+        ImageError::Unsupported(feature) => Error::unsupported(format, feature),
+        error => Error::damaged(format, std::error::Error::source(&error).unwrap_or(&error)),
+    }
+}
+
+fn open(bytes: &[u8], format: Format) -> Result<Box<dyn ImageDecoder + '_>> {
+    let opened = match format {
+        Format::Bmp => BmpDecoder::new(Cursor::new(bytes)).map(|decoder| Box::new(decoder) as _),
+        _ => PnmDecoder::new(bytes).map(|decoder| Box::new(decoder) as _),
+    };
+    opened.map_err(|error| failed(format, error))
+}
+
+pub(super) fn probe(bytes: &[u8], format: Format) -> Result<Header> {
+    if format == Format::Bmp
+        && let Some(size) = oversized_bmp(bytes)
+    {
+        return Ok(Header::still(
+            format,
+            size,
+            PixelType::new(Channels::Rgb, Depth::U8),
+        ));
+    }
+    let mut decoder = open(bytes, format)?;
+    let ((width, height), color) = (decoder.dimensions(), decoder.color_type());
+    let depth = if color.bytes_per_pixel() == color.channel_count() {
+        Depth::U8
+    } else {
+        Depth::U16
+    };
+    let pixel = PixelType::new(Channels::new(color.has_color(), color.has_alpha()), depth);
+    let profile = decoder
+        .icc_profile()
+        .ok()
+        .flatten()
+        .and_then(Profile::embedded);
+    Ok(Header {
+        profile,
+        ..Header::still(format, Size::new(width, height), pixel)
+    })
+}
+
+/// The size of a BMP that the library refuses to open, which the pixel limit should see first.
+fn oversized_bmp(bytes: &[u8]) -> Option<Size> {
+    let &[header_length, width, height] = bytes.get(14..26)?.as_chunks().0 else {
+        return None;
+    };
+    let [header_length, width, height] =
+        [header_length, width, height].map(|number| i32::from_le_bytes(number).unsigned_abs());
+    (header_length > 12 && width.max(height) > u16::MAX.into()).then_some(Size::new(width, height))
+}
+
+pub(super) fn decode(bytes: &[u8], header: &Header) -> Result<Document> {
+    let decoder = open(bytes, header.format)?;
+    let mut raster = pixels::allocate(header.size, header.pixel)?;
+    decoder
+        .read_image_boxed(raster.bytes_mut())
+        .map_err(|error| failed(header.format, error))?;
+    Ok(Document::still(header.frame(raster), Metadata::default()))
+}
+
+pub(super) fn encode_bmp(mut raster: Raster) -> Result<Vec<u8>> {
+    let color = match raster.pixel_type().channels {
+        Channels::Gray => ExtendedColorType::L8,
+        Channels::Rgb => ExtendedColorType::Rgb8,
+        Channels::GrayAlpha | Channels::Rgba => {
+            raster = pixels::with_channels(raster, Channels::Rgba);
+            ExtendedColorType::Rgba8
+        }
+    };
+    let (mut file, Size { width, height }) = (Vec::new(), raster.size());
+    let encoded = BmpEncoder::new(&mut file).encode(raster.bytes(), width, height, color);
+    encoded
+        .map(|()| file)
+        .map_err(|error| Error::encoding(Format::Bmp, error))
+}
+
+/// Writes a binary PGM or PPM, whichever the pixels need, or a PAM.
+pub(super) fn encode_pnm(mut raster: Raster, format: Format) -> Vec<u8> {
+    let (Size { width, height }, PixelType { channels, depth }) =
+        (raster.size(), raster.pixel_type());
+    let full_scale = if depth == Depth::U16 { 65535 } else { 255 };
+    let (magic, colors) = if channels.has_color() {
+        ("P6", "RGB")
+    } else {
+        ("P5", "GRAYSCALE")
+    };
+    let header = if format == Format::Pam {
+        let (count, alpha) = (
+            channels.count(),
+            if channels.has_alpha() { "_ALPHA" } else { "" },
+        );
+        format!(
+            "P7\nWIDTH {width}\nHEIGHT {height}\nDEPTH {count}\nMAXVAL {full_scale}\nTUPLTYPE {colors}{alpha}\nENDHDR\n"
+        )
+    } else {
+        format!("{magic}\n{width} {height}\n{full_scale}\n")
+    };
+    pixels::swap_big_endian(&mut raster);
+    [header.as_bytes(), raster.bytes()].concat()
+}

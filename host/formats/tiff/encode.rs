@@ -1,0 +1,164 @@
+//! Writes pages in strips: deflated after a predictor, or as they are.
+
+use std::io::Write;
+
+use flate2::write::ZlibEncoder;
+
+use super::predictor::Predictor;
+use crate::{
+    formats::{
+        Compression, Document, EncodeOptions, Error, Format, Frame, Result,
+        ifd::{ByteOrder, Directory, Kind, Layout, Value, Writer, tag},
+        metadata::{self, Kept},
+    },
+    raster::{Depth, Raster},
+};
+
+const _: () = assert!(
+    cfg!(target_endian = "little"),
+    "samples are written as they lie in memory"
+);
+
+/// Long enough to compress well, and short enough to stay in the cache.
+const STRIP_BYTES: usize = 256 << 10;
+/// Beyond this many bytes of pixels, offsets might not fit 32 bits.
+const CLASSIC_LIMIT: usize = 4_000_000_000;
+
+pub fn encode(document: &Document, options: &EncodeOptions) -> Result<Vec<u8>> {
+    let size = document.frames[0].raster.size();
+    let kept = document.metadata.keep(options.metadata, Format::Tiff, size);
+    let pixel_bytes: usize = document
+        .frames
+        .iter()
+        .map(|frame| frame.raster.bytes().len())
+        .sum();
+    let layout = Layout {
+        order: ByteOrder::Little,
+        big: pixel_bytes > CLASSIC_LIMIT,
+    };
+    let mut writer = Writer::new(layout, &kept.exif.root);
+    for (index, frame) in document.frames.iter().enumerate() {
+        let mut fields = if index == 0 {
+            metadata_fields(&kept)
+        } else {
+            Directory::default()
+        };
+        describe(&mut fields, frame, &kept);
+        write_strips(
+            &mut writer,
+            &mut fields,
+            &frame.raster,
+            options.compression,
+            layout,
+        )
+        .map_err(|error| Error::encoding(Format::Tiff, error))?;
+        writer.push(&fields);
+    }
+    Ok(writer.finish())
+}
+
+fn metadata_fields(kept: &Kept) -> Directory {
+    let mut fields = kept.exif.root.clone();
+    fields.fields.remove(&tag::YCBCR_POSITIONING);
+    if let Some(xmp) = &kept.xmp {
+        fields.set(tag::XMP, Value::raw(Kind::BYTE, metadata::wrap_xmp(xmp)));
+    }
+    if !kept.iptc.is_empty() {
+        fields.set(tag::IPTC, Value::raw(Kind::UNDEFINED, &*kept.iptc));
+    }
+    fields
+}
+
+fn describe(fields: &mut Directory, frame: &Frame, kept: &Kept) {
+    let (size, pixel) = (frame.raster.size(), frame.raster.pixel_type());
+    let for_each_sample =
+        |number: u64| Value::numbers(Kind::SHORT, vec![number; pixel.channels.count()]);
+    fields.set(tag::WIDTH, Value::long(size.width));
+    fields.set(tag::HEIGHT, Value::long(size.height));
+    fields.set(
+        tag::SAMPLES_PER_PIXEL,
+        Value::short(pixel.channels.count() as u16),
+    );
+    fields.set(
+        tag::BITS_PER_SAMPLE,
+        for_each_sample(8 * pixel.depth.bytes() as u64),
+    );
+    fields.set(
+        tag::SAMPLE_FORMAT,
+        for_each_sample(if pixel.depth == Depth::F32 { 3 } else { 1 }),
+    );
+    fields.set(
+        tag::PHOTOMETRIC,
+        Value::short(if pixel.channels.has_color() { 2 } else { 1 }),
+    );
+    fields.set(tag::PLANAR_CONFIGURATION, Value::short(1));
+    if pixel.channels.has_alpha() {
+        const STRAIGHT_ALPHA: u16 = 2;
+        fields.set(tag::EXTRA_SAMPLES, Value::short(STRAIGHT_ALPHA));
+    }
+    if let Some(profile) = &frame.profile {
+        fields.set(
+            tag::ICC_PROFILE,
+            Value::raw(Kind::UNDEFINED, profile.bytes()),
+        );
+    }
+    metadata::set_density(fields, kept.density);
+}
+
+fn write_strips(
+    writer: &mut Writer,
+    fields: &mut Directory,
+    raster: &Raster,
+    compression: Compression,
+    layout: Layout,
+) -> std::io::Result<()> {
+    let pixel = raster.pixel_type();
+    let row_bytes = raster.size().width as usize * pixel.bytes();
+    let rows = (STRIP_BYTES / row_bytes).clamp(1, raster.size().height as usize);
+    let predictor = if pixel.depth == Depth::F32 {
+        Predictor::Float
+    } else {
+        Predictor::Horizontal
+    };
+    let level = match compression {
+        Compression::None => None,
+        Compression::Fast => Some(2),
+        Compression::Best => Some(9),
+    };
+    let (mut offsets, mut lengths, mut predicted) = (Vec::new(), Vec::new(), Vec::new());
+    for mut strip in raster.bytes().chunks(rows * row_bytes) {
+        let deflated;
+        if let Some(level) = level {
+            predicted.clear();
+            for row in strip.chunks_exact(row_bytes) {
+                predictor.apply(
+                    row,
+                    pixel.depth.bytes(),
+                    pixel.channels.count(),
+                    &mut predicted,
+                );
+            }
+            let mut encoder = ZlibEncoder::new(Vec::new(), flate2::Compression::new(level));
+            encoder.write_all(&predicted)?;
+            deflated = encoder.finish()?;
+            strip = &deflated;
+        }
+        offsets.push(writer.append(strip));
+        lengths.push(strip.len() as u64);
+    }
+    const DEFLATE: u16 = 8;
+    fields.set(tag::COMPRESSION, Value::short(level.map_or(1, |_| DEFLATE)));
+    if level.is_some() {
+        fields.set(tag::PREDICTOR, Value::short(predictor as u16));
+    }
+    fields.set(tag::ROWS_PER_STRIP, Value::long(rows as u32));
+    fields.set(
+        tag::STRIP_OFFSETS,
+        Value::numbers(layout.offset_kind(), offsets),
+    );
+    fields.set(
+        tag::STRIP_BYTE_COUNTS,
+        Value::numbers(layout.offset_kind(), lengths),
+    );
+    Ok(())
+}

@@ -1,0 +1,109 @@
+//! TIFF and BigTIFF. The directories are read by [`super::ifd`], which EXIF needs too, and the
+//! compressed data by a library for each compression.
+//!
+//! A page goes from its strips or tiles ([`chunks`]) to numbers ([`samples`]) to colours
+//! ([`photometric`]).
+
+mod chunks;
+mod codec;
+mod encode;
+mod page;
+mod photometric;
+mod predictor;
+mod samples;
+
+use std::{collections::HashSet, ops::Range};
+
+pub(super) use encode::encode;
+use page::Page;
+
+use super::{
+    Document, Error, Format, Header, Metadata, Result,
+    ifd::{Directory, Reader, tag},
+    metadata::{self, Exif},
+};
+
+fn damaged(cause: &str) -> Error {
+    Error::damaged(Format::Tiff, cause)
+}
+
+fn unsupported(feature: impl std::fmt::Display) -> Error {
+    Error::unsupported(Format::Tiff, feature)
+}
+
+pub(super) fn probe(bytes: &[u8]) -> Result<Header> {
+    let pages = pages(bytes)?;
+    Ok(Header {
+        frames: pages.len() as u32,
+        pixels: pages
+            .iter()
+            .map(|page| page.size.area())
+            .fold(0, u64::saturating_add),
+        ..pages[0].header()
+    })
+}
+
+pub(super) fn decode(bytes: &[u8], wanted: Range<usize>) -> Result<Document> {
+    let pages = pages(bytes)?;
+    let frame = |page: &Page| {
+        let samples = samples::unpack(page, chunks::assemble(page, bytes)?)?;
+        Ok(page.header().frame(photometric::interpret(page, samples)?))
+    };
+    Ok(Document {
+        frames: pages[wanted].iter().map(frame).collect::<Result<_>>()?,
+        metadata: metadata(&pages[0].fields),
+        ..Document::default()
+    })
+}
+
+/// The pages, of which there is at least one. Previews, pyramid levels and masks aren't pages.
+fn pages(bytes: &[u8]) -> Result<Vec<Page>> {
+    const REDUCED_OR_MASK: u64 = 0b101;
+    const TRUNCATED: Error = Error::Truncated(Format::Tiff);
+    let (mut reader, mut offset) = Reader::new(bytes).ok_or(TRUNCATED)?;
+    let order = reader.layout.order;
+    let (mut pages, mut seen) = (Vec::new(), HashSet::new());
+    while offset != 0 && seen.insert(offset) {
+        let (fields, next) = reader
+            .directory(offset)
+            .filter(|_| !reader.cut_short)
+            .ok_or(TRUNCATED)?;
+        let is_extra = fields.number(tag::SUBFILE_TYPE).unwrap_or(0) & REDUCED_OR_MASK != 0;
+        let is_first = pages.is_empty();
+        if fields.fields.contains_key(&tag::DNG_VERSION)
+            || is_first && is_extra && fields.fields.contains_key(&tag::SUB_IFDS)
+        {
+            return Err(unsupported("a camera's raw file"));
+        }
+        // A preview can stand before its picture, but a file that holds only one is still read.
+        if !is_extra || is_first && next == 0 {
+            pages.push(Page::new(fields, order)?);
+        }
+        offset = next;
+    }
+    if pages.is_empty() {
+        return Err(damaged("it has no page"));
+    }
+    Ok(pages)
+}
+
+fn metadata(fields: &Directory) -> Metadata {
+    let in_resources = || metadata::iptc_from_photoshop(fields.bytes(tag::PHOTOSHOP)?);
+    Metadata {
+        exif: Exif {
+            root: fields.clone(),
+            ..Exif::default()
+        },
+        xmp: fields
+            .bytes(tag::XMP)
+            .map(<[u8]>::to_vec)
+            .into_iter()
+            .collect(),
+        iptc: fields
+            .bytes(tag::IPTC)
+            .or_else(in_resources)
+            .unwrap_or_default()
+            .to_vec(),
+        ..Metadata::default()
+    }
+}

@@ -1,0 +1,87 @@
+//! The quirks of real JPEG files, and the settings of written ones.
+
+use libtest_mimic::Trial;
+use warpix::formats::{
+    self, EncodeOptions, Error, Format, Quality, Subsampling,
+    jpeg::{Markers, marker},
+};
+
+use crate::{fixtures::*, needs::trials};
+
+pub fn trials() -> Vec<Trial> {
+    trials!([];
+        harmless_quirks_are_read, an_end_marker_does_not_make_half_a_picture_whole,
+        a_progressive_file_needs_all_its_scans, quality_decides_the_subsampling,
+    )
+}
+
+fn written(options: EncodeOptions) -> Vec<u8> {
+    formats::encode(picture(RGB8).into(), Format::Jpeg, &options).unwrap()
+}
+
+fn harmless_quirks_are_read() {
+    for progressive in [false, true] {
+        let file = written(EncodeOptions {
+            progressive,
+            ..Default::default()
+        });
+        let (before, after) = file.split_at(position(&file, &[0xFF, marker::DQT]).unwrap());
+        let (body, end) = file.split_at(file.len() - 2);
+        let quirks = [
+            ("no end marker", body.to_vec()),
+            (
+                "trailing bytes",
+                [&file[..], b"\xFF\xD8\xFF\xDAand more"].concat(),
+            ),
+            (
+                "stray bytes between segments",
+                [before, b"\0stray", after].concat(),
+            ),
+            ("fill bytes", [before, &[0xFF; 3], after].concat()),
+            (
+                "stray bytes before the end marker",
+                [body, &[0; 40], end].concat(),
+            ),
+        ];
+        for (quirk, bytes) in quirks {
+            assert!(pixels(&bytes) == pixels(&file), "{quirk}");
+        }
+    }
+}
+
+fn an_end_marker_does_not_make_half_a_picture_whole() {
+    let file = file(Format::Jpeg);
+    let scan = Markers::read(&file).unwrap().rest.len();
+    let error = refusal(&[&file[..file.len() - scan / 2], &[0xFF, marker::EOI]].concat());
+    assert!(matches!(error, Error::Damaged(Format::Jpeg, _)), "{error}");
+}
+
+fn a_progressive_file_needs_all_its_scans() {
+    let file = written(EncodeOptions {
+        progressive: true,
+        ..Default::default()
+    });
+    assert_eq!(Markers::read(&file).unwrap().frame.marker, marker::SOF2);
+    assert_close(&pixels(&file), &picture(RGB8), 2.5, "progressive");
+    for length in (3..file.len() - 2)
+        .filter(|&at| at % 5 == 0 || file[at..].starts_with(&[0xFF, marker::SOS]))
+    {
+        assert_eq!(refusal(&file[..length]), Error::Truncated(Format::Jpeg));
+    }
+}
+
+fn quality_decides_the_subsampling() {
+    for (quality, subsampling, blocks) in [
+        (89, None, (2, 2)),
+        (90, None, (1, 1)),
+        (95, Some(Subsampling::S422), (2, 1)),
+    ] {
+        let file = written(EncodeOptions {
+            quality: Quality::new(quality).unwrap(),
+            subsampling,
+            ..Default::default()
+        });
+        let luma = Markers::read(&file).unwrap().frame.components[0];
+        assert_eq!((luma.horizontal, luma.vertical), blocks);
+    }
+}

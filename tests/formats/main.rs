@@ -1,0 +1,30 @@
+//! Reading and writing every format. A test shows as ignored where what it needs is missing:
+//! Pillow and libvips, ExifTool, libheif, or the public images in `WARPIX_CORPUS`.
+
+mod color;
+mod corpus;
+mod damage;
+mod fixtures;
+mod jpeg;
+mod metadata;
+mod needs;
+mod peers;
+mod round_trip;
+mod variants;
+
+fn main() -> std::process::ExitCode {
+    let areas = [
+        color::trials(),
+        corpus::trials(),
+        damage::trials(),
+        jpeg::trials(),
+        metadata::trials(),
+        round_trip::trials(),
+        variants::trials(),
+    ];
+    libtest_mimic::run(
+        &libtest_mimic::Arguments::from_args(),
+        areas.into_iter().flatten().collect(),
+    )
+    .exit_code()
+}

@@ -1,0 +1,84 @@
+//! Kinds of file that only others write: TIFF's many layouts above all.
+
+use std::num::NonZeroU32;
+
+use libtest_mimic::Trial;
+use warpix::{
+    formats::{self, DecodeOptions, Format},
+    raster::Samples,
+};
+
+use crate::{
+    fixtures::*,
+    needs::{Need, trials},
+    peers::{Folder, Reader},
+};
+
+pub fn trials() -> Vec<Trial> {
+    trials!([Need::Peers, Need::Codec(Format::Avif)]; files_from_other_writers_are_read)
+}
+
+fn files_from_other_writers_are_read() {
+    let folder = Folder::new();
+    folder.python(include_str!("variants.py"));
+    give_the_peers_picture(&folder);
+
+    assert_eq!(
+        pixels(&folder.read("twelve")).samples(),
+        &Samples::U16(vec![0, 65535, 32776, 4369])
+    );
+    assert_eq!(
+        levels(&pixels(&folder.read("signed")))
+            .iter()
+            .map(|pixel| pixel[0].round())
+            .collect::<Vec<_>>(),
+        [-1.0, 0.0, 10.0]
+    );
+    assert_eq!(decode(&folder.read("pyramid.tif")).frames.len(), 1);
+
+    let animated = folder.read("animated");
+    assert_eq!(formats::probe(&animated).unwrap().frames, 3);
+    assert!(refusal(&animated).to_string().contains("--frame 1"));
+    formats::decode(
+        &animated,
+        &DecodeOptions {
+            frame: NonZeroU32::new(1),
+            ..Default::default()
+        },
+    )
+    .unwrap();
+}
+
+fn give_the_peers_picture(folder: &Folder) {
+    let all = std::fs::read_dir(folder.path(""))
+        .unwrap()
+        .map(|entry| entry.unwrap().path());
+    let paths: Vec<_> = all.filter(|path| path.extension().is_some()).collect();
+    let [pillow, libvips] = [Reader::Pillow, Reader::Libvips].map(|reader| reader.read(&paths));
+    let mut failures = Vec::new();
+    for ((path, pillow), libvips) in paths.iter().zip(pillow).zip(libvips) {
+        let tolerance = if path.to_string_lossy().contains("lossy") {
+            1.5
+        } else {
+            0.0
+        };
+        let differences = formats::decode(&folder.read(path), &Default::default()).map(|ours| {
+            [pillow, libvips].map(|peer| {
+                let frame = |(index, ours): (usize, &formats::Frame)| {
+                    peer.rasters
+                        .get(index)
+                        .map_or(f64::INFINITY, |theirs| difference(&ours.raster, theirs))
+                };
+                ours.frames
+                    .iter()
+                    .enumerate()
+                    .map(frame)
+                    .fold(0.0, f64::max)
+            })
+        });
+        if !matches!(differences, Ok([a, b]) if a.min(b) <= tolerance) {
+            failures.push(format!("{path:?}: {differences:?}"));
+        }
+    }
+    assert!(paths.len() > 50 && failures.is_empty(), "{failures:#?}");
+}
