@@ -1,0 +1,142 @@
+//! Runs the inner cargo, which compiles the kernels with rustc's own NVPTX back end.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, fs};
+
+use crate::Error;
+
+/// The device build uses unstable features, so it is tied to one release.
+pub const RUST_VERSION: &str = "1.95";
+const TARGET: &str = "nvptx64-nvidia-cuda";
+
+/// Jump threading can copy a barrier into both arms of a branch.
+const FLAGS: [&str; 3] = [
+    "-Ctarget-cpu=sm_75",
+    "-Ctarget-feature=+ptx65",
+    "-Zmir-enable-passes=-JumpThreading",
+];
+
+const PROFILE: [&str; 7] = [
+    "inherits='release'",
+    "opt-level=3",
+    "lto='fat'",
+    "codegen-units=1",
+    "panic='abort'",
+    "debug=false",
+    "incremental=false",
+];
+
+/// Inlining `core`'s panics into the handler, which ignores their message, drops all formatting code.
+const FINAL_FLAGS: [&str; 3] = [
+    "-Zcrate-attr=feature(abi_ptx)",
+    "-Cllvm-args=--force-remove-attribute=noinline",
+    "-Cllvm-args=--force-attribute=alwaysinline",
+];
+
+/// Settings of the outer build, such as clippy's wrapper and coverage flags, that must stay there.
+const OUTER_SETTINGS: [&str; 8] = [
+    "RUSTFLAGS",
+    "RUSTC_WORKSPACE_WRAPPER",
+    "RUSTC_WRAPPER",
+    "CARGO_BUILD_",
+    "CARGO_PROFILE_",
+    "CARGO_UNSTABLE_",
+    "CARGO_INCREMENTAL",
+    "CARGO_FEATURE_",
+];
+
+fn program(variable: &str, default: &str) -> Command {
+    Command::new(env::var_os(variable).unwrap_or_else(|| default.into()))
+}
+
+fn ask_rustc(arguments: &[&str]) -> Result<String, Error> {
+    let output = program("RUSTC", "rustc")
+        .args(arguments)
+        .output()
+        .map_err(Error::io("rustc"))?;
+    Ok(String::from_utf8_lossy(&output.stdout).trim().to_owned())
+}
+
+fn check_toolchain() -> Result<(), Error> {
+    let found = ask_rustc(&["--version"])?;
+    if !found.starts_with(&format!("rustc {RUST_VERSION}.")) {
+        return Err(Error::Compiler { found });
+    }
+    let sysroot = PathBuf::from(ask_rustc(&["--print", "sysroot"])?);
+    if !sysroot.join("lib/rustlib/src/rust/library/core").exists() {
+        return Err(Error::NoRustSource);
+    }
+    Ok(())
+}
+
+/// The PTX of the crate in `folder`. It also tells cargo which files it came from.
+pub fn to_ptx(folder: &Path, out: &Path) -> Result<String, Error> {
+    check_toolchain()?;
+    // `out` is TARGET/PROFILE/build/PACKAGE/out. All profiles, and clippy, share one device build.
+    let target = out.ancestors().nth(4).unwrap_or(out).join("warpix-device");
+    let manifest = folder.join("Cargo.toml");
+    let package = env::var("CARGO_PKG_NAME").unwrap_or_default();
+    let ptx = target.join(format!("{package}.ptx"));
+
+    let mut cargo = program("CARGO", "cargo");
+    for (name, _) in env::vars_os() {
+        if OUTER_SETTINGS
+            .iter()
+            .any(|setting| name.to_string_lossy().starts_with(setting))
+        {
+            cargo.env_remove(name);
+        }
+    }
+    cargo
+        .env("RUSTC_BOOTSTRAP", "1")
+        .env("CARGO_ENCODED_RUSTFLAGS", FLAGS.join("\x1f"));
+    cargo.args([
+        "rustc",
+        "--quiet",
+        "--lib",
+        "--crate-type=staticlib",
+        "-Zbuild-std=core",
+    ]);
+    cargo
+        .args(["--target", TARGET, "--profile=ptx"])
+        .args(PROFILE.map(|line| format!("--config=profile.ptx.{line}")));
+    cargo
+        .arg("--manifest-path")
+        .arg(&manifest)
+        .arg("--target-dir")
+        .arg(&target);
+    cargo
+        .arg("--")
+        .args(FINAL_FLAGS)
+        .arg(format!("--emit=asm={}", ptx.display()));
+
+    let output = cargo.output().map_err(Error::io("cargo"))?;
+    if !output.status.success() {
+        return Err(Error::Compile(
+            String::from_utf8_lossy(&output.stderr).into_owned(),
+        ));
+    }
+    println!("cargo::rerun-if-changed={}", manifest.display());
+    if Path::new("Cargo.lock").exists() {
+        println!("cargo::rerun-if-changed=Cargo.lock");
+    }
+    watch_sources(&target.join(TARGET).join("ptx"))?;
+    fs::read_to_string(&ptx).map_err(Error::io(&ptx))
+}
+
+/// Cargo leaves a makefile rule beside the library, which lists its source files.
+fn watch_sources(folder: &Path) -> Result<(), Error> {
+    for entry in fs::read_dir(folder).map_err(Error::io(folder))? {
+        let path = entry.map_err(Error::io(folder))?.path();
+        if path.extension().is_some_and(|extension| extension == "d") {
+            let rule = fs::read_to_string(&path)
+                .map_err(Error::io(&path))?
+                .replace("\\ ", "\0");
+            for source in rule.split_whitespace().skip(1) {
+                println!("cargo::rerun-if-changed={}", source.replace('\0', " "));
+            }
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,117 @@
+//! Cuts the PTX into one module for each kernel, so that the driver compiles only what a job runs.
+
+use std::collections::{HashMap, HashSet};
+
+use crate::Error;
+use crate::ptx::{Item, Ptx, words};
+use crate::record::{Kind, Record};
+
+/// The toolkit's own entry, which tells the host where a kernel failed.
+const LOCATE: &str = "warpix_locate";
+
+pub struct Module {
+    /// The kernel's path in Rust.
+    pub kernel: String,
+    /// Its name in `text`, which profilers show.
+    pub entry: String,
+    pub text: String,
+}
+
+pub fn split(ptx: &Ptx, records: &[Record]) -> Result<Vec<Module>, Error> {
+    let mut by_name: HashMap<&str, Vec<&Item>> = HashMap::new();
+    for item in &ptx.items {
+        by_name.entry(&item.name).or_default().push(item);
+    }
+    let extract = |kernel: &str, symbol: &str, entry_text: String| {
+        let needed = reachable(&by_name, symbol);
+        let mut text = ptx.header.clone();
+        for item in ptx
+            .items
+            .iter()
+            .filter(|item| item.name != symbol && needed.contains(item.name.as_str()))
+        {
+            if item.text.starts_with(".extern .func") {
+                return Err(Error::MissingFunction {
+                    kernel: kernel.into(),
+                    function: item.name.clone(),
+                });
+            }
+            text += &item.text;
+        }
+        Ok(text + &entry_text)
+    };
+
+    let text = extract(LOCATE, LOCATE, ptx.entry(LOCATE)?.text.clone())?;
+    let mut modules = vec![Module {
+        kernel: LOCATE.into(),
+        entry: LOCATE.into(),
+        text,
+    }];
+    for Record { path, kind, .. } in records {
+        let Kind::Kernel {
+            symbol,
+            threads,
+            min_blocks,
+        } = kind
+        else {
+            continue;
+        };
+        let mut entry = readable_name(path);
+        while modules.iter().any(|module| module.entry == entry) {
+            entry.push('_');
+        }
+        let body = connect_fault_slot(
+            &limit_threads(&ptx.entry(symbol)?.text, *threads, *min_blocks),
+            symbol,
+        );
+        let text = extract(path, symbol, body)?.replace(symbol, &entry);
+        modules.push(Module {
+            kernel: path.clone(),
+            entry,
+            text,
+        });
+    }
+    Ok(modules)
+}
+
+fn reachable<'a>(by_name: &HashMap<&'a str, Vec<&'a Item>>, root: &'a str) -> HashSet<&'a str> {
+    let (mut seen, mut pending) = (HashSet::from([root]), vec![root]);
+    while let Some(name) = pending.pop() {
+        let mentioned = by_name[name].iter().flat_map(|item| words(&item.text));
+        pending.extend(mentioned.filter(|word| by_name.contains_key(word) && seen.insert(word)));
+    }
+    seen
+}
+
+/// `my_gpu::tone::shift<u8, 3>` becomes `my_gpu_tone_shift_u8_3`.
+fn readable_name(path: &str) -> String {
+    let parts = path
+        .split(|c: char| !c.is_ascii_alphanumeric())
+        .filter(|part| !part.is_empty());
+    parts.collect::<Vec<_>>().join("_")
+}
+
+/// Tells the driver's compiler the block's size, which Rust has no attribute for.
+fn limit_threads(entry: &str, threads: u64, min_blocks: u64) -> String {
+    let blocks = if min_blocks > 0 {
+        format!(".minnctapersm {min_blocks}\n")
+    } else {
+        String::new()
+    };
+    entry.replacen("{\n", &format!(".maxntid {threads}, 1, 1\n{blocks}{{\n"), 1)
+}
+
+/// A panic handler can't see a kernel's parameters, so it reads its launch's slot from a shared
+/// variable. Inlined, it can read the parameter itself, for free. Only a kernel that still makes
+/// calls has to fill the variable.
+fn connect_fault_slot(entry: &str, symbol: &str) -> String {
+    let read = format!("ld.param.u64 slot, [{symbol}_param_0];");
+    let entry = entry.replace("ld.shared.u64 slot, [warpix_fault_slot];", &read);
+    if words(&entry).any(|word| word == "call" || word == "call.uni") {
+        let fill = format!(
+            "{{\n{{ .reg .b64 slot; {read} atom.shared.exch.b64 slot, [warpix_fault_slot], slot; }}\n"
+        );
+        return entry.replacen("{\n", &fill, 1);
+    }
+    entry
+}

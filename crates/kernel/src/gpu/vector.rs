@@ -1,0 +1,107 @@
+//! Lanes on a GPU: a thread is one lane of words, and sixteen of bytes.
+
+use core::arch::asm;
+
+use crate::{Quad, array, device};
+
+pub type IntVector = [i32; 1];
+pub type FloatVector = [f32; 1];
+pub type ByteVector = Quad;
+
+/// One instruction on 32-bit registers.
+macro_rules! instruction {
+    ($text:literal, $($operand:expr),*) => {{
+        let result;
+        // SAFETY: it only computes.
+        unsafe { asm!($text, out(reg32) result, $(in(reg32) $operand),*, options(pure, nomem, nostack)) };
+        result
+    }};
+}
+
+/// Four of the eight bytes of `low` and `high`, one chosen by each hex digit of `choice`.
+#[inline(always)]
+pub fn permute(low: u32, high: u32, choice: u32) -> u32 {
+    instruction!("prmt.b32 {}, {}, {}, {};", low, high, choice)
+}
+
+/// The GPU's own minimum and maximum, which take one instruction.
+#[inline(always)]
+pub fn at_most(value: f32, limit: f32) -> f32 {
+    value.min(limit)
+}
+
+#[inline(always)]
+pub fn at_least(value: f32, limit: f32) -> f32 {
+    value.max(limit)
+}
+
+/// Four values clamped to bytes, the first in the lowest.
+#[inline(always)]
+pub fn pack_bytes(values: [i32; 4]) -> u32 {
+    let high: u32 = instruction!(
+        "cvt.pack.sat.u8.s32.b32 {}, {}, {}, 0;",
+        values[3],
+        values[2]
+    );
+    instruction!(
+        "cvt.pack.sat.u8.s32.b32 {}, {}, {}, {};",
+        values[1],
+        values[0],
+        high
+    )
+}
+
+/// Each word holds two pairs of bytes.
+pub type PairVector = [u32; 8];
+pub type SumVector = [i32; 16];
+
+#[device]
+pub fn zip(a: ByteVector, b: ByteVector) -> PairVector {
+    array(|k| {
+        permute(
+            a.0[k / 2],
+            b.0[k / 2],
+            if k % 2 == 0 { 0x5140 } else { 0x7362 },
+        )
+    })
+}
+
+#[device]
+pub fn splat_sums(value: i32) -> SumVector {
+    [value; 16]
+}
+
+#[device]
+pub fn add_products(sums: SumVector, pairs: PairVector, weights: u32) -> SumVector {
+    array(|k| match k % 2 {
+        0 => instruction!(
+            "dp2a.lo.s32.u32 {}, {}, {}, {};",
+            weights,
+            pairs[k / 2],
+            sums[k]
+        ),
+        _ => instruction!(
+            "dp2a.hi.s32.u32 {}, {}, {}, {};",
+            weights,
+            pairs[k / 2],
+            sums[k]
+        ),
+    })
+}
+
+#[device]
+pub fn narrow(sums: SumVector, shift: u32) -> ByteVector {
+    Quad(array(|word| {
+        pack_bytes(array(|k| sums[4 * word + k] >> shift))
+    }))
+}
+
+#[device]
+pub fn quads_to_lanes([quad]: [Quad; 1]) -> [IntVector; 4] {
+    array(|k| [quad.0[k] as i32])
+}
+
+#[device]
+pub fn lanes_to_quads(words: [IntVector; 4]) -> [Quad; 1] {
+    [Quad(array(|k| words[k][0] as u32))]
+}

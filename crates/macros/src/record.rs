@@ -1,0 +1,31 @@
+//! Publishes a layout: the device build writes it into the PTX, and the host build makes it
+//! reachable by name, so that the builder's assertions can compare the two.
+
+use proc_macro2::TokenStream;
+use quote::quote;
+
+/// `symbol` is a kernel's PTX entry, or empty for a type. `layout` is a `Layout` expression.
+pub fn publish(name: &str, symbol: &str, fields: &[String], layout: &TokenStream) -> TokenStream {
+    let rest = format!("\n{symbol}\n{}", fields.join(" "));
+    quote! {
+        const _: () = {
+            use ::warpix_kernel::layout as __layout;
+            const __LAYOUT: __layout::Layout = #layout;
+
+            #[cfg(target_arch = "nvptx64")]
+            const __TEXT: &str = concat!(module_path!(), "::", #name, #rest);
+            #[cfg(target_arch = "nvptx64")]
+            #[used]
+            static __RECORD: [u8; __LAYOUT.record_len(__TEXT)] = __LAYOUT.record(__TEXT);
+
+            #[cfg(not(target_arch = "nvptx64"))]
+            pub struct __Witness;
+            #[cfg(not(target_arch = "nvptx64"))]
+            impl __layout::Published<__Witness>
+                for __layout::Name<{ __layout::key(concat!(module_path!(), "::", #name)) }>
+            {
+                const LAYOUT: __layout::Layout = __LAYOUT;
+            }
+        };
+    }
+}

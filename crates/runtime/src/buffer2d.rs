@@ -1,0 +1,162 @@
+//! Rows of elements in a device's memory.
+
+use std::marker::PhantomData;
+
+use warpix_kernel::{In2d, Out2d, Portable, host};
+
+use crate::backend::{Place, Rows, Transfer};
+use crate::buffer::{download, on_host};
+use crate::stream::Memory;
+use crate::{Error, Result, Stream};
+
+/// Rows on a stream's device, each followed by padding, so that kernels can work in whole vectors.
+///
+/// Views include the padding, which holds any value. Uploads and downloads leave it out.
+pub struct Buffer2d<T> {
+    memory: Memory,
+    width: u32,
+    padded_width: u32,
+    height: u32,
+    element: PhantomData<T>,
+}
+
+impl Stream {
+    /// `height` rows of `width` elements, not yet written, each padded to a multiple of `multiple`.
+    pub fn buffer_2d<T: Portable>(
+        &self,
+        width: usize,
+        height: u32,
+        multiple: usize,
+    ) -> Result<Buffer2d<T>> {
+        let padded = width.checked_next_multiple_of(multiple.max(1));
+        let padded = padded
+            .filter(|&padded| padded < i32::MAX as usize / size_of::<T>())
+            .ok_or(Error::TooLarge)?;
+        let memory = Memory::new::<T>(self, Place::Device, padded as u64 * height as u64)?;
+        let buffer = Buffer2d {
+            memory,
+            width: width as u32,
+            padded_width: padded as u32,
+            height,
+            element: PhantomData,
+        };
+        let (rows, used) = (buffer.rows(), buffer.row_bytes());
+        let padding = Rows {
+            address: rows.address + used as u64,
+            ..rows
+        };
+        self.queue()
+            .backend
+            .mark_padding(padding, rows.pitch - used, height as usize);
+        Ok(buffer)
+    }
+}
+
+impl<T: Portable> Buffer2d<T> {
+    /// The stream that the buffer belongs to.
+    pub fn stream(&self) -> &Stream {
+        &self.memory.stream
+    }
+
+    fn rows(&self) -> Rows {
+        Rows {
+            place: Place::Device,
+            address: self.memory.chunk.address,
+            pitch: self.padded_width as usize * size_of::<T>(),
+        }
+    }
+
+    fn row_bytes(&self) -> usize {
+        self.width as usize * size_of::<T>()
+    }
+
+    fn transfer(&self, from: Rows, to: Rows) -> Transfer {
+        Transfer {
+            from,
+            to,
+            row_bytes: self.row_bytes(),
+            rows: self.height as usize,
+        }
+    }
+
+    fn packed(&self, (place, address): (Place, u64)) -> Rows {
+        Rows {
+            place,
+            address,
+            pitch: self.row_bytes(),
+        }
+    }
+
+    /// The padded rows as a kernel's input.
+    pub fn view(&self) -> In2d<'_, T> {
+        // SAFETY: the memory is ours, and nothing writes it while it is borrowed.
+        unsafe {
+            host::view_2d(
+                self.memory.chunk.address,
+                self.padded_width,
+                self.height,
+                self.stream().tag(),
+            )
+        }
+    }
+
+    /// The padded rows as a kernel's output.
+    pub fn view_mut(&mut self) -> Out2d<'_, T> {
+        // SAFETY: the memory is ours, and no input views it while it is borrowed.
+        unsafe {
+            host::view_2d(
+                self.memory.chunk.address,
+                self.padded_width,
+                self.height,
+                self.stream().tag(),
+            )
+        }
+    }
+
+    /// Replaces all rows with `values`, in which they follow each other without padding.
+    ///
+    /// # Panics
+    /// If `values` has another length.
+    pub fn write(&mut self, values: &[T]) -> Result<()> {
+        assert_eq!(
+            values.len() as u64,
+            self.width as u64 * self.height as u64,
+            "the values must fill the rows"
+        );
+        let transfer = self.transfer(self.packed(on_host(values.as_ptr())), self.rows());
+        // SAFETY: the values fill the rows, and the backend is done with them when this returns.
+        unsafe { self.stream().queue().backend.copy(transfer) }
+    }
+
+    /// A copy on the same stream.
+    pub fn duplicate(&self) -> Result<Self> {
+        let count = self.padded_width as u64 * self.height as u64;
+        let memory = Memory::new::<T>(self.stream(), Place::Device, count)?;
+        let transfer = Transfer::flat(
+            self.memory.start(),
+            memory.start(),
+            count as usize * size_of::<T>(),
+        );
+        // SAFETY: both have that size, and belong to this stream.
+        unsafe { self.stream().queue().backend.copy(transfer) }?;
+        Ok(Self { memory, ..*self })
+    }
+
+    /// Waits for the stream, and copies the rows to the host without their padding, as elements of `U`.
+    ///
+    /// # Panics
+    /// If the rows are not a whole number of `U`.
+    pub fn download<U: Portable>(&self) -> Result<Vec<U>> {
+        assert!(
+            self.row_bytes().is_multiple_of(size_of::<U>()),
+            "a row must be whole elements"
+        );
+        let len = self.row_bytes() / size_of::<U>() * self.height as usize;
+        // SAFETY: it copies all of our rows.
+        unsafe {
+            download(self.stream(), len, |to| {
+                self.transfer(self.rows(), self.packed(to))
+            })
+        }
+    }
+}

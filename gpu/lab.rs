@@ -1,0 +1,196 @@
+//! Adds a constant to each pixel's CIELAB coordinates.
+//!
+//! L, a and b are linear in f(X), f(Y) and f(Z), where f is a cube root with a straight foot. So a
+//! shift in Lab adds a constant to each f, and Lab itself is never formed. The kernel works out only
+//! how much X, Y and Z *change*, and adds that to the linear colour. Its errors therefore scale with
+//! the shift: a rough cube root is enough for 8 bits, and no shift changes nothing.
+//!
+//! Arithmetic bounds its speed, at about a hundred instructions for each pixel.
+
+use warpix_kernel::lanes::{Floats, Ints};
+use warpix_kernel::prelude::*;
+
+use crate::curve::{self, CUBIC, TO_BYTE};
+use crate::pixelwise::map_pixels;
+use crate::sample::Sample;
+
+/// Where f's foot ends and its cube root starts, as a value of f.
+const KNEE: f32 = 6.0 / 29.0;
+/// The slope of f's inverse along the foot.
+const FOOT: f32 = 3.0 * KNEE * KNEE;
+
+/// A shift, in one colour space.
+#[derive(Clone, Copy, Portable)]
+#[repr(C)]
+pub struct Shift {
+    /// Rows of the matrix from linear RGB to XYZ, in which white is 1, 1, 1.
+    pub to_xyz: [[f32; 3]; 3],
+    /// Its inverse.
+    pub from_xyz: [[f32; 3]; 3],
+    /// What to add to f(X), f(Y) and f(Z).
+    pub steps: [f32; 3],
+}
+
+#[device]
+impl Shift {
+    fn apply<const PRECISE: bool>(&self, linear: [Floats; 3]) -> [Floats; 3] {
+        let dot = |row: [f32; 3], [a, b, c]: [Floats; 3], start: Floats| {
+            c.fma(
+                Floats::splat(row[2]),
+                b.fma(Floats::splat(row[1]), a.fma(Floats::splat(row[0]), start)),
+            )
+        };
+        let changes = array(|axis| {
+            let value = dot(self.to_xyz[axis], linear, Floats::splat(0.0));
+            change::<PRECISE>(value, Floats::splat(self.steps[axis]))
+        });
+        array(|channel| dot(self.from_xyz[channel], changes, linear[channel]))
+    }
+}
+
+/// How much `value` changes when `step` is added to f(`value`).
+#[device]
+fn change<const PRECISE: bool>(value: Floats, step: Floats) -> Floats {
+    let curved = value.at_least(Floats::splat(KNEE * KNEE * KNEE));
+    let root = cube_root::<PRECISE>(curved);
+    // The part of the step that is taken on the cube root. The rest is taken along the foot.
+    let rise = (value - curved)
+        .fma(Floats::splat(1.0 / FOOT), step)
+        .at_least(Floats::splat(KNEE) - root);
+    // (root + rise)³ - root³ + FOOT (step - rise)
+    let growth = root.fma(root + rise, rise * (rise * (1.0 / 3.0)));
+    rise.fma(
+        growth.fma(Floats::splat(3.0), Floats::splat(-FOOT)),
+        step * FOOT,
+    )
+}
+
+/// The cube root of a positive value: to 1 part in 100,000, or if `PRECISE` to a float's precision.
+#[device]
+fn cube_root<const PRECISE: bool>(value: Floats) -> Floats {
+    // A float's bits are roughly its logarithm, so this is within 4% of 1 / cbrt(value).
+    let inverse = ((value.as_ints() >> 16) * -21_845 + 0x54a1_f000).as_floats();
+    let rough = value * inverse * inverse;
+    let cubed = rough * inverse;
+    if PRECISE {
+        // The series of (1 - error)^(-2/3), less its leading 1.
+        let error = Floats::splat(1.0) - cubed;
+        let terms = [
+            2.0 / 3.0,
+            5.0 / 9.0,
+            40.0 / 81.0,
+            110.0 / 243.0,
+            308.0 / 729.0,
+            2618.0 / 6561.0,
+        ];
+        rough.fma(polynomial(error, terms) * error, rough)
+    } else {
+        // The best cubic through cubed^(-2/3), over the values that `cubed` takes.
+        rough * polynomial(cubed, [2.718_401, -3.261_292, 2.034_061, -0.491_177])
+    }
+}
+
+/// `coefficients` start with the constant.
+#[device]
+fn polynomial<const N: usize>(x: Floats, coefficients: [f32; N]) -> Floats {
+    let mut sum = Floats::splat(coefficients[N - 1]);
+    unrolled::<N>(|k| {
+        if k > 0 {
+            sum = sum.fma(x, Floats::splat(coefficients[N - 1 - k]));
+        }
+    });
+    sum
+}
+
+/// Bytes in one channel's table for [`curve::to_byte`].
+pub const TO_BYTE_LEN: usize = (TO_BYTE.entries() as usize).next_multiple_of(16);
+
+/// One channel's tone curve for 8-bit samples.
+#[derive(Clone, Copy, Portable)]
+#[repr(C)]
+pub struct ByteCurve {
+    /// The light that each level stands for.
+    pub to_linear: [f32; 256],
+    /// The way back, spaced as [`TO_BYTE`].
+    pub to_stored: [u8; TO_BYTE_LEN],
+}
+
+const CURVE_BYTES: u32 = size_of::<ByteCurve>() as u32;
+
+/// Shifts 8-bit RGB or RGBA. `curves` has one for each colour.
+#[kernel(C in [3, 4], shared = 3 * CURVE_BYTES + 32)]
+pub fn shift_bytes<const C: usize>(
+    block: &mut Block,
+    source: In2d<u8>,
+    shift: Shift,
+    curves: In<ByteCurve>,
+    out: Out2d<u8>,
+) {
+    let tables = block.shared::<Quad>(3 * CURVE_BYTES / 16);
+    let curves = curves.cast::<Quad>().slice(0, tables.len());
+    block.fill(tables, |quad| curves.get(quad));
+    let tables: [_; 3] = array(|channel| {
+        tables
+            .cast::<u8>()
+            .slice(channel as u32 * CURVE_BYTES, CURVE_BYTES)
+    });
+    let to_linear: [_; 3] = array(|channel| tables[channel].cast::<f32>().slice(0, 256));
+    let to_stored: [_; 3] = array(|channel| tables[channel].slice(1024, TO_BYTE_LEN as u32));
+
+    map_pixels::<u8, C>(
+        block,
+        source.cast().flatten(),
+        out.cast().flatten(),
+        |pixel| {
+            let shifted =
+                shift.apply::<false>(array(|channel| to_linear[channel].gather(pixel[channel])));
+            with_alpha(
+                pixel,
+                array(|channel| curve::to_byte(to_stored[channel], shifted[channel])),
+            )
+        },
+    );
+}
+
+/// Shifts 16-bit or float RGB or RGBA. `curves` has six tables spaced as [`CUBIC`]: to linear light
+/// for each colour, and then back.
+#[kernel(S in [u16, f32], C in [3, 4])]
+pub fn shift_deep<S: Sample, const C: usize>(
+    block: &mut Block,
+    source: In2d<u8>,
+    shift: Shift,
+    curves: In<Quad>,
+    out: Out2d<u8>,
+) {
+    let tables: [_; 6] =
+        array(|table| curves.slice(table as u32 * CUBIC.entries(), CUBIC.entries()));
+
+    map_pixels::<S, C>(
+        block,
+        source.cast().flatten(),
+        out.cast().flatten(),
+        |pixel| {
+            let stored = |channel: usize| {
+                (S::value(pixel[channel]) * (1.0 / S::FULL)).at_least(Floats::splat(0.0))
+            };
+            let shifted = shift.apply::<true>(array(|channel| {
+                curve::cubic(tables[channel], stored(channel))
+            }));
+            let clipped = |channel: usize| {
+                curve::cubic(tables[3 + channel], shifted[channel].clamp(0.0, 1.0))
+            };
+            with_alpha(pixel, array(|channel| S::bits(clipped(channel) * S::FULL)))
+        },
+    );
+}
+
+#[device]
+fn with_alpha<const C: usize>(pixel: [Ints; C], color: [Ints; 3]) -> [Ints; C] {
+    array(|channel| {
+        if channel < 3 {
+            color[channel]
+        } else {
+            pixel[channel]
+        }
+    })
+}

@@ -1,0 +1,95 @@
+//! What operations share on one stream: settings, the colour space, and tables made earlier.
+
+use std::any::Any;
+use std::sync::Arc;
+
+use super::color_space::ColorSpace;
+use super::{Filter, Result};
+use crate::device::Stream;
+use crate::formats::color::MatrixSpace;
+
+/// Settings that apply to every operation.
+#[derive(Clone, Debug, Default, clap::Args)]
+#[group(id = "operation-settings")]
+pub struct Settings {
+    /// How to resample
+    #[arg(
+        long,
+        value_name = "NAME",
+        value_enum,
+        default_value_t,
+        ignore_case = true
+    )]
+    pub filter: Filter,
+}
+
+/// How many tables a context keeps. A folder of photos has only so many sizes.
+const KEPT_TABLES: usize = 256;
+
+struct Kept {
+    key: Box<dyn Any + Send>,
+    table: Arc<dyn Any + Send + Sync>,
+}
+
+/// One worker's state. Keep it from image to image, so that tables are made and uploaded once.
+pub struct Context {
+    pub(super) stream: Stream,
+    pub(super) settings: Settings,
+    color_space: Option<Arc<ColorSpace>>,
+    /// The longest unused comes first.
+    tables: Vec<Kept>,
+}
+
+impl Context {
+    /// A context for frames on `stream`.
+    pub fn new(stream: Stream, settings: Settings) -> Self {
+        Self {
+            stream,
+            settings,
+            color_space: None,
+            tables: Vec::new(),
+        }
+    }
+
+    /// Says what colours the next frames' samples stand for. `None`, the default, is sRGB.
+    pub fn set_color_space(&mut self, space: Option<MatrixSpace>) {
+        self.color_space = space.map(|space| Arc::new(ColorSpace::from(space)));
+    }
+
+    pub(super) fn color_space(&self) -> Arc<ColorSpace> {
+        self.color_space.clone().unwrap_or_else(ColorSpace::srgb)
+    }
+
+    /// The table that `make` made for this key, lately or now.
+    pub(super) fn table<K, T>(
+        &mut self,
+        key: K,
+        make: impl FnOnce(&Stream, &K) -> Result<T>,
+    ) -> Result<Arc<T>>
+    where
+        K: PartialEq + Send + 'static,
+        T: Send + Sync + 'static,
+    {
+        let found = self
+            .tables
+            .iter()
+            .rposition(|kept| kept.table.is::<T>() && kept.key.downcast_ref() == Some(&key));
+        let kept = match found {
+            Some(index) => self.tables.remove(index),
+            None => Kept {
+                table: Arc::new(make(&self.stream, &key)?),
+                key: Box::new(key),
+            },
+        };
+        let table = kept
+            .table
+            .clone()
+            .downcast()
+            .expect("the table's type was matched");
+        if self.tables.len() == KEPT_TABLES {
+            self.tables.remove(0);
+        }
+        self.tables.push(kept);
+        Ok(table)
+    }
+}

@@ -1,0 +1,101 @@
+//! `--lab-shift`.
+
+use std::str::FromStr;
+use std::sync::Arc;
+
+use glam::DMat3;
+use warpix_gpu::lab::{Shift, shift_bytes, shift_deep};
+use warpix_gpu::pixelwise::GROUPS;
+use warpix_runtime::Blocks;
+
+use super::channels::with_color;
+use super::dispatch::with_const;
+use super::{Context, Operation, Result, Spec};
+use crate::frame::Frame;
+use crate::raster::Depth;
+
+pub(super) const LAB_SHIFT: Spec = Spec {
+    flag: "lab-shift",
+    value_name: Some("L,A,B"),
+    help: "Add to CIELAB (D65, L in 0..100), then clip to the gamut. A tint turns grey into colour",
+    parse: |text| Ok(vec![Arc::new(text.parse::<LabShift>()?)]),
+};
+
+/// Adds to each pixel's CIELAB coordinates, and clips the result to the gamut. Alpha is left alone.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct LabShift {
+    /// Lighter, on a scale from 0 to 100.
+    pub l: f64,
+    /// Redder, or if negative greener.
+    pub a: f64,
+    /// Yellower, or if negative bluer.
+    pub b: f64,
+}
+
+impl FromStr for LabShift {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let numbers: Option<Vec<f64>> = text
+            .split(',')
+            .map(|number| number.trim().parse().ok())
+            .collect();
+        match numbers.as_deref() {
+            Some(&[l, a, b]) if l.abs() <= 100.0 && a.abs() <= 256.0 && b.abs() <= 256.0 => Ok(Self { l, a, b }),
+            _ => Err("expected three numbers, such as -5,8,-6: L from -100 to 100, A and B from -256 to 256".into()),
+        }
+    }
+}
+
+impl LabShift {
+    fn shift_color(&self, context: &mut Context, frame: &Frame) -> Result<Frame> {
+        let (space, pixel) = (context.color_space(), frame.pixel_type());
+        let rows = |matrix: DMat3| matrix.transpose().as_mat3().to_cols_array_2d();
+        let lightness = self.l / 116.0;
+        let shift = Shift {
+            to_xyz: rows(space.to_xyz),
+            from_xyz: rows(space.to_xyz.inverse()),
+            steps: [
+                lightness + self.a / 500.0,
+                lightness,
+                lightness - self.b / 200.0,
+            ]
+            .map(|step| step as f32),
+        };
+
+        let (stream, source) = (frame.stream(), frame.view());
+        let mut out = Frame::new(stream, frame.size(), pixel)?;
+        let groups = u64::from(source.width()) / (16 * pixel.channels.count() as u64)
+            * u64::from(source.height());
+        let grid = Blocks::new(groups.div_ceil(GROUPS.into()) as u32);
+        with_const!(pixel.channels.count(), C in [3, 4] => if pixel.depth == Depth::U8 {
+            let curves = context.table(space, |stream, space| Ok(stream.upload(&space.byte_curves())?))?;
+            stream.launch(grid, shift_bytes::<C>(source, shift, curves.view(), out.view_mut()))
+        } else {
+            let curves = context.table(space, |stream, space| Ok(stream.upload(&space.cubic_curves())?))?;
+            match pixel.depth {
+                Depth::U16 => stream.launch(grid, shift_deep::<u16, C>(source, shift, curves.view(), out.view_mut())),
+                _ => stream.launch(grid, shift_deep::<f32, C>(source, shift, curves.view(), out.view_mut())),
+            }
+        })?;
+        Ok(out)
+    }
+}
+
+impl Operation for LabShift {
+    fn is_colorimetric(&self) -> bool {
+        true
+    }
+
+    fn apply(&self, context: &mut Context, frame: &Frame) -> Result<Frame> {
+        if frame.pixel_type().channels.has_color() {
+            return self.shift_color(context, frame);
+        }
+        let shifted = self.shift_color(context, &with_color(frame, true)?)?;
+        if self.a == 0.0 && self.b == 0.0 {
+            with_color(&shifted, false)
+        } else {
+            Ok(shifted)
+        }
+    }
+}

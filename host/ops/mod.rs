@@ -1,0 +1,78 @@
+//! The operations. Each file declares one's flag, works out its tables, and launches its kernels.
+
+mod channels;
+mod color_space;
+mod context;
+mod dispatch;
+mod lab_shift;
+mod orient;
+mod resample;
+mod resize;
+mod size;
+
+use std::sync::Arc;
+
+pub use context::{Context, Settings};
+pub use lab_shift::LabShift;
+pub use orient::Orient;
+pub use resample::Filter;
+pub use resize::Resize;
+pub use size::Extent;
+
+use crate::device;
+use crate::frame::Frame;
+use crate::raster::Size;
+
+/// Every operation of the command line, in the order of its help.
+pub static CATALOG: &[Spec] = &[resize::RESIZE, resize::SHRINK, lab_shift::LAB_SHIFT];
+
+/// Something that makes a new image from an image.
+pub trait Operation: Send + Sync + std::fmt::Debug {
+    /// The size of the result, unless that depends on the pixels.
+    fn output_size(&self, input: Size) -> Option<Size> {
+        Some(input)
+    }
+
+    /// Whether it needs to know what colours the samples stand for: see [`Context::set_color_space`].
+    fn is_colorimetric(&self) -> bool {
+        false
+    }
+
+    /// Queues the work on the context's stream, which must be the frame's.
+    fn apply(&self, context: &mut Context, frame: &Frame) -> Result<Frame>;
+}
+
+/// What a flag's value asks for: one operation, or several that each lead to an output.
+pub type Parsed = Result<Vec<Arc<dyn Operation>>, String>;
+
+/// An operation's flag.
+pub struct Spec {
+    /// The flag, without its dashes.
+    pub flag: &'static str,
+    /// What help calls its value, if it takes one.
+    pub value_name: Option<&'static str>,
+    /// What it does.
+    pub help: &'static str,
+    /// Reads its value. The error says what it accepts.
+    pub parse: fn(&str) -> Parsed,
+}
+
+/// The result of an operation.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why an operation failed.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The device failed.
+    #[error(transparent)]
+    Device(#[from] device::Error),
+    /// The operation's arguments don't suit this image.
+    #[error("--{flag}: {reason}")]
+    Unsuitable {
+        /// The operation's flag.
+        flag: &'static str,
+        /// What is wrong, and what is accepted.
+        reason: String,
+    },
+}

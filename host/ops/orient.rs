@@ -1,0 +1,91 @@
+//! The eight EXIF orientations.
+
+use image::metadata::Orientation;
+use warpix_gpu::orient::{Mapping, TILE, orient};
+use warpix_kernel::{Portable, Quad};
+use warpix_runtime::Blocks;
+
+use super::{Context, Operation, Result};
+use crate::frame::Frame;
+use crate::raster::Size;
+
+/// Turns and mirrors an image as its orientation tag asks.
+#[derive(Clone, Copy, Debug)]
+pub struct Orient(pub Orientation);
+
+impl Orient {
+    /// The source's steps for one output pixel to the right, and for one row down.
+    fn steps(self) -> [[i32; 2]; 2] {
+        match self.0 {
+            Orientation::NoTransforms => [[1, 0], [0, 1]],
+            Orientation::FlipHorizontal => [[-1, 0], [0, 1]],
+            Orientation::Rotate180 => [[-1, 0], [0, -1]],
+            Orientation::FlipVertical => [[1, 0], [0, -1]],
+            Orientation::Rotate90FlipH => [[0, 1], [1, 0]],
+            Orientation::Rotate90 => [[0, -1], [1, 0]],
+            Orientation::Rotate270FlipH => [[0, -1], [-1, 0]],
+            Orientation::Rotate270 => [[0, 1], [-1, 0]],
+        }
+    }
+
+    fn turned(self, input: Size) -> Size {
+        if self.steps()[0][0] == 0 {
+            Size::new(input.height, input.width)
+        } else {
+            input
+        }
+    }
+}
+
+impl Operation for Orient {
+    fn output_size(&self, input: Size) -> Option<Size> {
+        Some(self.turned(input))
+    }
+
+    fn apply(&self, _: &mut Context, frame: &Frame) -> Result<Frame> {
+        let (input, size, [across, down]) = (frame.size(), self.turned(frame.size()), self.steps());
+        let last = [input.width - 1, input.height - 1];
+        let origin = [0, 1].map(|axis| {
+            if across[axis] + down[axis] < 0 {
+                last[axis]
+            } else {
+                0
+            }
+        });
+        let mapping = Mapping {
+            origin,
+            across,
+            down,
+            width: size.width,
+        };
+
+        let launch = match frame.pixel_type().bytes() {
+            1 => launch::<u8, 1, 16>,
+            2 => launch::<u16, 1, 8>,
+            3 => launch::<u8, 3, 16>,
+            4 => launch::<u32, 1, 4>,
+            6 => launch::<u16, 3, 8>,
+            8 => launch::<u64, 1, 2>,
+            12 => launch::<u32, 3, 4>,
+            _ => launch::<Quad, 1, 1>,
+        };
+        let mut out = Frame::new(frame.stream(), size, frame.pixel_type())?;
+        launch(frame, mapping, &mut out)?;
+        Ok(out)
+    }
+}
+
+fn launch<Unit: Portable, const C: usize, const N: usize>(
+    frame: &Frame,
+    mapping: Mapping,
+    out: &mut Frame,
+) -> Result<()> {
+    let grid = Blocks::new_2d(
+        out.size().width.div_ceil(TILE[0] * N as u32),
+        out.size().height.div_ceil(TILE[1]),
+    );
+    Ok(frame.stream().launch(
+        grid,
+        orient::<Unit, C, N>(frame.view(), mapping, out.view_mut()),
+    )?)
+}

@@ -1,0 +1,129 @@
+//! Tables and tiles for the fixed-point kernel.
+
+use warpix_gpu::resample::fixed::{
+    Axis, FRACTION_BITS, GROUP, WeightPairs, resample, shared_bytes,
+};
+use warpix_gpu::sample::ROW_MULTIPLE;
+use warpix_kernel::lanes::BYTES_ON;
+use warpix_runtime::{Blocks, Buffer, PerDevice};
+
+use super::windows::Scaling;
+use crate::device::Stream;
+use crate::frame::Frame;
+use crate::ops::{Context, Result};
+use crate::raster::{Depth, PixelType};
+
+/// A tile's width is a multiple of this.
+const TILE_STEP: PerDevice<u32> = PerDevice { gpu: 4, cpu: 32 };
+/// The most bytes of a source row, or of an output row, that a tile should span. A GPU wants several
+/// blocks on each multiprocessor, and a core wants its tile in cache.
+const TILE_BYTES: PerDevice<u32> = PerDevice {
+    gpu: 896,
+    cpu: 6144,
+};
+/// The longest reach, across, of the narrowest tile that still fits in a GPU's shared memory.
+const LONGEST_REACH: u32 = 600;
+
+/// Whether the kernel takes this job. The answer is the same on every device, as the bytes must be.
+pub(super) fn suits(pixel: PixelType, [xs, ys]: [Scaling; 2]) -> bool {
+    // Past that reach, 14 bits would also be too few for the weights.
+    let fits = |axis: Scaling| {
+        axis.reach(TILE_STEP.gpu) <= LONGEST_REACH && axis.reach(GROUP as u32) < axis.from
+    };
+    pixel.depth == Depth::U8 && !pixel.channels.has_alpha() && fits(xs) && fits(ys)
+}
+
+struct Table {
+    first: Buffer<u32>,
+    weights: Buffer<WeightPairs>,
+    pairs: u32,
+}
+
+impl Table {
+    fn new(stream: &Stream, &axis: &Scaling) -> Result<Self> {
+        // Padding, and the rows of a last tile, repeat the last output.
+        let groups = axis.to.next_multiple_of(ROW_MULTIPLE) / GROUP as u32;
+        let output =
+            |group: u32, member: usize| (group * GROUP as u32 + member as u32).min(axis.to - 1);
+        let window = |group: u32| {
+            axis.window(output(group, 0)).start..axis.window(output(group, GROUP - 1)).end
+        };
+        let pairs = (0..groups)
+            .map(|group| window(group).len().div_ceil(2))
+            .max()
+            .unwrap_or(1);
+        let first: Vec<u32> = (0..groups)
+            .map(|group| window(group).start.min(axis.from - 2 * pairs as u32))
+            .collect();
+
+        let mut weights = vec![WeightPairs::default(); first.len() * pairs];
+        for (group, weights) in (0..).zip(weights.chunks_mut(pairs)) {
+            for member in 0..GROUP {
+                let skipped = axis.window(output(group, member)).start - first[group as usize];
+                for (tap, weight) in
+                    (skipped as usize..).zip(rounded(axis.weights(output(group, member))))
+                {
+                    weights[tap / 2].0[member] |= u32::from(weight as u16) << (tap % 2 * 16);
+                }
+            }
+        }
+        Ok(Self {
+            first: stream.upload(&first)?,
+            weights: stream.upload(&weights)?,
+            pairs: pairs as u32,
+        })
+    }
+
+    fn view(&self) -> Axis<'_> {
+        Axis {
+            first: self.first.view(),
+            weights: self.weights.view(),
+            pairs: self.pairs,
+        }
+    }
+}
+
+/// Rounding the running total, not each weight, makes them add up to exactly 1.
+fn rounded(weights: Vec<f64>) -> impl Iterator<Item = i16> {
+    let (mut total, mut given) = (0.0, 0);
+    weights.into_iter().map(move |weight| {
+        total += weight * f64::from(1 << FRACTION_BITS);
+        let before = std::mem::replace(&mut given, total.round() as i32);
+        (given - before) as i16
+    })
+}
+
+pub(super) fn launch(
+    context: &mut Context,
+    frame: &Frame,
+    axes: [Scaling; 2],
+    out: &mut Frame,
+) -> Result<()> {
+    let (xs, ys) = (
+        context.table(axes[0], Table::new)?,
+        context.table(axes[1], Table::new)?,
+    );
+    let (stream, channels) = (frame.stream(), frame.pixel_type().channels.count() as u32);
+    let (step, rows) = (stream.pick(TILE_STEP), stream.pick(BYTES_ON));
+
+    // The last group's window may be longer than its outputs need.
+    let span = |width: u32| axes[0].reach(width) + 2;
+    let tile_bytes = std::env::var("TB").map_or(stream.pick(TILE_BYTES), |v| v.parse().unwrap());
+    let fits = |width: &u32| span(*width).max(*width) * channels <= tile_bytes;
+    let widths = (step..=out.padded_width()).step_by(step as usize);
+    let width = widths.take_while(fits).last().unwrap_or(step);
+
+    let grid = Blocks::new_2d(
+        out.size().width.div_ceil(width),
+        out.size().height.div_ceil(rows),
+    )
+    .with_shared(shared_bytes(rows, channels, span(width), width));
+    let (source, xs, ys, out) = (frame.view(), xs.view(), ys.view(), out.view_mut());
+    Ok(match channels {
+        1 => stream.launch(grid, resample::<1, 256>(source, xs, ys, width, out)),
+        _ if std::env::var("T128").is_ok() => {
+            stream.launch(grid, resample::<3, 128>(source, xs, ys, width, out))
+        }
+        _ => stream.launch(grid, resample::<3, 256>(source, xs, ys, width, out)),
+    }?)
+}
