@@ -4,7 +4,7 @@ use std::any::Any;
 use std::sync::Arc;
 
 use super::color_space::ColorSpace;
-use super::{Filter, Result};
+use super::{Filter, Gravity, Result};
 use crate::device::Stream;
 use crate::formats::color::MatrixSpace;
 
@@ -21,6 +21,16 @@ pub struct Settings {
         ignore_case = true
     )]
     pub filter: Filter,
+
+    /// Which part --cover and --crop keep, and where --pad and --overlay put an image
+    #[arg(
+        long,
+        value_name = "WHERE",
+        value_enum,
+        default_value_t,
+        ignore_case = true
+    )]
+    pub gravity: Gravity,
 }
 
 /// How many tables a context keeps. A folder of photos has only so many sizes.

@@ -4,6 +4,7 @@ mod channels;
 mod color_space;
 mod context;
 mod dispatch;
+mod gravity;
 mod lab_shift;
 mod orient;
 mod resample;
@@ -13,6 +14,7 @@ mod size;
 use std::sync::Arc;
 
 pub use context::{Context, Settings};
+pub use gravity::Gravity;
 pub use lab_shift::LabShift;
 pub use orient::Orient;
 pub use resample::Filter;
