@@ -1,7 +1,10 @@
 //! Fast image processing with GPU kernels written in Rust.
 
+pub mod batch;
+pub mod cli;
 pub mod device;
 pub mod formats;
 pub mod frame;
 pub mod ops;
+pub mod pipeline;
 pub mod raster;

@@ -1,3 +1,5 @@
 //! The `warpix` command.
 
-fn main() {}
+fn main() -> std::process::ExitCode {
+    warpix::cli::main()
+}

@@ -1,0 +1,111 @@
+//! One input, and reading it.
+
+use std::ffi::OsStr;
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use super::InputError;
+use super::memory::{Budget, Share};
+use crate::formats::{self, Format};
+
+/// Larger files show their signature before they are read, so that a misnamed video fails at once.
+const READ_UNSEEN: u64 = 32 << 20;
+const SIGNATURE_BYTES: u64 = 256;
+
+/// A file, or standard input.
+#[derive(Debug)]
+pub struct Input {
+    pub(super) path: PathBuf,
+    /// Its folder within the tree that the outputs mirror.
+    pub(super) dir: PathBuf,
+    pub(super) origin: Origin,
+}
+
+#[derive(Debug)]
+pub(super) enum Origin {
+    /// Given by name, on the command line or in a list.
+    Named,
+    /// Found in a folder.
+    Found,
+    Stdin,
+    Memory(Vec<u8>),
+    /// A folder that couldn't be searched. It fails in its turn, like any other input.
+    Unreadable(io::Error),
+}
+
+impl Input {
+    /// A file that is already in memory. Its `name` is for messages and templates.
+    pub fn from_bytes(name: impl Into<PathBuf>, bytes: Vec<u8>) -> Self {
+        Self::new(name.into(), Origin::Memory(bytes))
+    }
+
+    /// An input at the top of the mirrored tree.
+    pub(super) fn new(path: PathBuf, origin: Origin) -> Self {
+        let dir = PathBuf::new();
+        Self { path, dir, origin }
+    }
+
+    /// The path as given; `-` for standard input.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// Whether the path names a file.
+    pub(super) fn is_on_disk(&self) -> bool {
+        matches!(self.origin, Origin::Named | Origin::Found)
+    }
+
+    /// The name without its image extension. Any other extension is a part of the name.
+    pub(super) fn stem(&self) -> &OsStr {
+        if matches!(self.origin, Origin::Stdin) {
+            return OsStr::new("stdin");
+        }
+        (self.path.file_stem())
+            .filter(|stem| Format::from_path(&self.path).is_some() && *stem != "." && *stem != "..")
+            .or(self.path.file_name())
+            .unwrap_or_default()
+    }
+
+    /// Reads the whole file.
+    pub fn read(&self) -> Result<Vec<u8>, InputError> {
+        Ok(self.read_within(&Budget::new(u64::MAX))?.0)
+    }
+
+    /// Reads the whole file, once `budget` has room for it.
+    pub(super) fn read_within<'b>(
+        &self,
+        budget: &'b Budget,
+    ) -> Result<(Vec<u8>, Share<'b>), InputError> {
+        let file = match &self.origin {
+            Origin::Named | Origin::Found => File::open(&self.path).map_err(InputError::Read)?,
+            Origin::Stdin => return Ok((read_image(io::stdin())?, budget.admit_file(0))),
+            Origin::Memory(bytes) => return Ok((bytes.clone(), budget.admit_file(0))),
+            Origin::Unreadable(error) => {
+                let copy = io::Error::new(error.kind(), error.to_string());
+                return Err(InputError::Read(copy));
+            }
+        };
+        let metadata = file.metadata().map_err(InputError::Read)?;
+        let share = budget.admit_file(metadata.len());
+        if !metadata.is_file() || metadata.len() > READ_UNSEEN {
+            return Ok((read_image(file)?, share));
+        }
+        // One call, where `read_to_end` makes four.
+        let mut bytes = vec![0; metadata.len() as usize];
+        (&file).read_exact(&mut bytes).map_err(InputError::Read)?;
+        Ok((bytes, share))
+    }
+}
+
+/// Reads `source` to its end, if it starts like an image.
+fn read_image(mut source: impl Read) -> Result<Vec<u8>, InputError> {
+    let mut bytes = Vec::new();
+    let mut signature = source.by_ref().take(SIGNATURE_BYTES);
+    (signature.read_to_end(&mut bytes)).map_err(InputError::Read)?;
+    if !bytes.is_empty() && Format::detect(&bytes).is_none() {
+        return Err(formats::Error::UnknownFormat.into());
+    }
+    source.read_to_end(&mut bytes).map_err(InputError::Read)?;
+    Ok(bytes)
+}

@@ -1,0 +1,165 @@
+//! One input, from its name to its outcome.
+
+use std::path::PathBuf;
+
+use super::plan::Task;
+use super::store::{self, is_done};
+use super::{Batch, InputError, Outcome, Output, Status};
+use crate::device::Device;
+use crate::formats::Format;
+use crate::pipeline::{self, Encoded, Pipeline};
+use crate::raster::Size;
+
+/// One thread's part in a batch.
+pub(super) struct Worker<'a> {
+    batch: &'a Batch<'a>,
+    /// Kept from one input to the next, for its stream and its tables.
+    pipeline: Option<(&'a Device, Pipeline<'a>)>,
+}
+
+impl<'a> Worker<'a> {
+    /// A worker that has no stream yet.
+    pub fn new(batch: &'a Batch<'a>) -> Self {
+        let pipeline = None;
+        Self { batch, pipeline }
+    }
+
+    /// Processes one input. Its failure is a part of the outcome.
+    pub fn process(&mut self, task: Task<'a>) -> Outcome<'a> {
+        let mut outcome = Outcome {
+            input: task.input().path(),
+            outputs: Vec::new(),
+            device: None,
+            error: None,
+        };
+        outcome.error = self.try_process(task, &mut outcome).err();
+        outcome
+    }
+
+    fn try_process(&mut self, task: Task<'a>, outcome: &mut Outcome<'a>) -> Result<(), InputError> {
+        let (Batch { plan, settings, .. }, input) = (self.batch, task.input());
+        let early_name = plan.destination.early_name(input);
+        let is_named_early = early_name.is_some();
+        if let Some(name) = early_name
+            && is_done(plan, &name)?
+        {
+            outcome.outputs.push(unwritten(name, None, Status::Skipped));
+            return Ok(());
+        }
+
+        let (file, share) = input.read_within(&self.batch.budget)?;
+        let header = pipeline::probe(&file)?;
+        let forecast = plan.recipe.forecast(&header)?;
+        let format = plan.destination.format(input, header.format);
+        for &size in forecast.sizes.iter().flatten() {
+            format.check_holds(size, forecast.frames)?;
+        }
+        let name = |size| plan.destination.name(input, header.format, size);
+
+        // The header often tells that there is nothing to do, which saves decoding.
+        if settings.dry_run || !(is_named_early || plan.is_fresh) {
+            let foreseen = self.foresee(task, &forecast.sizes, name)?;
+            if settings.dry_run || (foreseen.iter()).all(|output| output.status == Status::Skipped)
+            {
+                outcome.outputs = foreseen;
+                return Ok(());
+            }
+        }
+
+        let _share = share.admit_pixels(forecast.bytes);
+        let pixels_ahead = header.pixels.saturating_mul(task.remaining as u64);
+        let device = (self.batch.devices).best(pixels_ahead / settings.jobs.get() as u64);
+        outcome.device = Some(device);
+        let results = match (
+            self.run_on(device, &file, format),
+            self.batch.devices.instead_of(device),
+        ) {
+            (Err(error), Some(other)) if error.is_out_of_memory() => {
+                outcome.device = Some(other);
+                self.run_on(other, &file, format)?
+            }
+            (results, _) => results?,
+        };
+        let named = (results.into_iter()).map(|result| (name(Some(result.size)), result));
+        let named = distinct(named)?;
+        if !is_named_early {
+            named.iter().try_for_each(|(path, _)| task.claim(path))?;
+        }
+        for (path, Encoded { size, bytes }) in named {
+            let status = store::store(plan, task, &path, &bytes)?;
+            outcome.outputs.push(Output {
+                bytes: (status == Status::Written).then_some(bytes.len() as u64),
+                ..unwritten(path, Some(size), status)
+            });
+        }
+        Ok(())
+    }
+
+    /// The outputs of `sizes`, each planned or skipped.
+    fn foresee(
+        &self,
+        task: Task,
+        sizes: &[Option<Size>],
+        name: impl Fn(Option<Size>) -> PathBuf,
+    ) -> Result<Vec<Output>, InputError> {
+        let plan = self.batch.plan;
+        let mut outputs: Vec<Output> = Vec::new();
+        for &size in sizes {
+            let mut output = unwritten(name(size), size, Status::Planned);
+            if size.is_some() || !plan.destination.names_size() {
+                task.claim(&output.path)?;
+                if is_done(plan, &output.path)? {
+                    output.status = Status::Skipped;
+                }
+            }
+            match outputs.iter().find(|other| other.path == output.path) {
+                Some(other) if other.size == size => {}
+                Some(_) => return Err(InputError::SameName(output.path)),
+                None => outputs.push(output),
+            }
+        }
+        Ok(outputs)
+    }
+
+    /// After a failure the pipeline is dropped, so that nothing of it reaches the next input.
+    fn run_on(
+        &mut self,
+        device: &'a Device,
+        file: &[u8],
+        format: Format,
+    ) -> pipeline::Result<Vec<Encoded>> {
+        let kept = (self.pipeline.take()).filter(|(last, _)| std::ptr::eq(*last, device));
+        let mut pipeline = match kept {
+            Some((_, pipeline)) => pipeline,
+            None => Pipeline::new(&self.batch.plan.recipe, device)?,
+        };
+        let results = pipeline.run(file, format)?;
+        pipeline.keep_at_most(self.batch.idle_bytes);
+        self.pipeline = Some((device, pipeline));
+        Ok(results)
+    }
+}
+
+fn unwritten(path: PathBuf, size: Option<Size>, status: Status) -> Output {
+    Output {
+        path,
+        status,
+        size,
+        bytes: None,
+    }
+}
+
+/// Drops repeats: `--shrink 800,1600` gives a small image twice.
+fn distinct(
+    results: impl Iterator<Item = (PathBuf, Encoded)>,
+) -> Result<Vec<(PathBuf, Encoded)>, InputError> {
+    let mut kept: Vec<(PathBuf, Encoded)> = Vec::new();
+    for (path, result) in results {
+        match kept.iter().find(|(other, _)| *other == path) {
+            Some((_, other)) if other.bytes == result.bytes => {}
+            Some(_) => return Err(InputError::SameName(path)),
+            None => kept.push((path, result)),
+        }
+    }
+    Ok(kept)
+}

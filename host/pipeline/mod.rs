@@ -1,0 +1,127 @@
+//! One image: decode, operations, encode.
+//!
+//! The pixels stay on one device from the decoder to the encoder. A step with several operations,
+//! such as a list of sizes, forks the work, and each branch ends in a file of its own.
+
+mod codec;
+mod error;
+mod picture;
+mod recipe;
+
+pub use error::{Error, Result, is_containing_panics};
+pub use recipe::{Forecast, Recipe, Step};
+
+use crate::device::{Device, Stream};
+use crate::formats::{self, Format, Header, Profile};
+use crate::ops::{Context, Operation};
+use crate::raster::Size;
+use error::contain_panic;
+use picture::{Page, Picture};
+
+/// A finished file.
+#[derive(Clone, Debug)]
+pub struct Encoded {
+    /// The size of its first frame.
+    pub size: Size,
+    /// Its bytes.
+    pub bytes: Vec<u8>,
+}
+
+/// Reads the header of `file`.
+pub fn probe(file: &[u8]) -> Result<Header> {
+    contain_panic(|| Ok(formats::probe(file)?))
+}
+
+/// Decodes `file` in the host's memory, for looking at its pixels.
+pub fn inspect(file: &[u8], options: &formats::DecodeOptions) -> Result<formats::Document> {
+    contain_panic(|| Ok(formats::decode(file, options)?))
+}
+
+/// Follows a recipe on one stream of a device, image after image.
+pub struct Pipeline<'a> {
+    recipe: &'a Recipe,
+    stream: Stream,
+    context: Context,
+    /// The profile whose colour space the context has. A folder's photos mostly share one.
+    profile: Option<Profile>,
+}
+
+impl<'a> Pipeline<'a> {
+    /// Opens a stream of `device` for `recipe`.
+    pub fn new(recipe: &'a Recipe, device: &Device) -> Result<Self> {
+        let stream = device.stream()?;
+        let context = Context::new(stream.clone(), recipe.settings.clone());
+        Ok(Self {
+            recipe,
+            stream,
+            context,
+            profile: None,
+        })
+    }
+
+    /// Makes the recipe's results of `file`, each in `format`. A panic becomes an error.
+    pub fn run(&mut self, file: &[u8], format: Format) -> Result<Vec<Encoded>> {
+        contain_panic(|| {
+            let mut picture = codec::decode(&self.stream, file, &self.recipe.decode)?;
+            picture.make_upright(&mut self.context)?;
+            let mut results = Vec::new();
+            self.follow(&self.recipe.steps, picture, format, &mut results)?;
+            Ok(results)
+        })
+    }
+
+    /// Frees the memory that the stream keeps for the next image, if it is more than `bytes`.
+    pub fn keep_at_most(&self, bytes: u64) {
+        if self.stream.memory_held() as u64 > bytes {
+            self.stream.release_memory();
+        }
+    }
+
+    /// Takes `picture` by value, so that each step frees the pixels of the one before.
+    fn follow(
+        &mut self,
+        steps: &[Step],
+        mut picture: Picture,
+        format: Format,
+        results: &mut Vec<Encoded>,
+    ) -> Result<()> {
+        for (index, step) in steps.iter().enumerate() {
+            picture = match step {
+                Step::ToProfile(profile) => picture.map(|page| page.converted(profile))?,
+                Step::Apply(only) if only.len() == 1 => self.apply(&*only[0], &picture)?,
+                Step::Apply(branches) => {
+                    return branches.iter().try_for_each(|operation| {
+                        let branch = self.apply(&**operation, &picture)?;
+                        self.follow(&steps[index + 1..], branch, format, results)
+                    });
+                }
+            };
+        }
+        results.push(Encoded {
+            size: picture.pages[0].pixels.size(),
+            bytes: codec::encode(picture, format, &self.recipe.encode)?,
+        });
+        Ok(())
+    }
+
+    fn apply(&mut self, operation: &dyn Operation, picture: &Picture) -> Result<Picture> {
+        let sizes =
+            (picture.pages.iter()).filter_map(|page| operation.output_size(page.pixels.size()));
+        (self.recipe).admit(sizes.map(Size::area).fold(0, u64::saturating_add))?;
+        picture.map(|page| self.apply_to_page(operation, page))
+    }
+
+    fn apply_to_page(&mut self, operation: &dyn Operation, page: &Page) -> Result<Page> {
+        if operation.is_colorimetric() && page.profile != self.profile {
+            let profile = (page.profile.as_ref()).filter(|profile| !profile.acts_as_srgb());
+            let space = profile.map(Profile::matrix_space);
+            if space == Some(None) {
+                // Kernels take curves and a matrix, which a profile of look-up tables lacks.
+                return self.apply_to_page(operation, &page.converted(&Profile::display_p3())?);
+            }
+            self.context.set_color_space(space.flatten());
+            self.profile.clone_from(&page.profile);
+        }
+        Ok(page.with(operation.apply(&mut self.context, &page.pixels)?))
+    }
+}

@@ -1,0 +1,94 @@
+//! What to do to every image, and what that will come to for a given header.
+
+use std::sync::Arc;
+
+use super::{Error, Result};
+use crate::formats::{DecodeOptions, EncodeOptions, Format, Header, Profile};
+use crate::ops::{self, Operation};
+use crate::raster::Size;
+
+/// An image exists about this many times over: as decoded, as a step's source, and as its result.
+const COPIES_IN_FLIGHT: u64 = 3;
+
+/// One flag of the command line.
+#[derive(Clone)]
+pub enum Step {
+    /// One operation; or several, each of which leads to results of its own.
+    Apply(Vec<Arc<dyn Operation>>),
+    /// Conversion to the colours of a profile.
+    ToProfile(Profile),
+}
+
+/// What to do to every image.
+#[derive(Clone)]
+pub struct Recipe {
+    /// How to decode it. The pixel limit also holds for what the steps make.
+    pub decode: DecodeOptions,
+    /// The steps, in order.
+    pub steps: Vec<Step>,
+    /// The settings that the operations share.
+    pub settings: ops::Settings,
+    /// How to encode the results.
+    pub encode: EncodeOptions,
+}
+
+/// What a header tells about the work ahead.
+#[derive(Clone, Debug)]
+pub struct Forecast {
+    /// The size of each result, unless it depends on the pixels.
+    pub sizes: Vec<Option<Size>>,
+    /// The frames in each result.
+    pub frames: usize,
+    /// About the most memory that the pixels will take at once.
+    pub bytes: u64,
+}
+
+impl Recipe {
+    /// How many results each image gives.
+    pub fn results(&self) -> usize {
+        self.operations()
+            .map(<[_]>::len)
+            .fold(1, usize::saturating_mul)
+    }
+
+    /// Follows the sizes through the steps, and checks the limits on the way.
+    pub fn forecast(&self, header: &Header) -> Result<Forecast> {
+        self.decode.admit(header)?;
+        let frames = self.decode.frame.map_or(header.frames, |_| 1);
+        // A header describes the first page, and the others may differ.
+        let has_pages = header.format == Format::Tiff && header.frames > 1;
+        let is_later_page = has_pages && self.decode.frame.is_some_and(|page| page.get() > 1);
+        let mut sizes = vec![(!is_later_page).then(|| header.upright_size())];
+        let mut most_pixels = header.pixels;
+        for branches in self.operations() {
+            sizes = (sizes.iter())
+                .flat_map(|&size| branches.iter().map(move |branch| branch.output_size(size?)))
+                .collect();
+            for size in sizes.iter().flatten() {
+                let pixels = size.area().saturating_mul(frames.into());
+                self.admit(if has_pages { size.area() } else { pixels })?;
+                most_pixels = most_pixels.max(pixels);
+            }
+        }
+        Ok(Forecast {
+            sizes,
+            frames: frames as usize,
+            bytes: most_pixels.saturating_mul(COPIES_IN_FLIGHT * header.pixel.bytes() as u64),
+        })
+    }
+
+    /// Checks the pixels that a step is about to make against the limit.
+    pub(super) fn admit(&self, pixels: u64) -> Result<()> {
+        match self.decode.max_pixels {
+            limit if pixels > limit => Err(Error::TooManyPixels { pixels, limit }),
+            _ => Ok(()),
+        }
+    }
+
+    fn operations(&self) -> impl Iterator<Item = &[Arc<dyn Operation>]> {
+        self.steps.iter().filter_map(|step| match step {
+            Step::Apply(branches) => Some(branches.as_slice()),
+            Step::ToProfile(_) => None,
+        })
+    }
+}

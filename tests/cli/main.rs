@@ -1,0 +1,15 @@
+//! The real `warpix` binary on real files: outputs, messages and exit codes.
+
+mod arguments;
+mod failures;
+mod info;
+mod inputs;
+mod interruptions;
+mod names;
+mod reports;
+mod sandbox;
+mod settings;
+
+fn main() -> std::process::ExitCode {
+    warpix_testing::run(warpix::device::KERNELS)
+}
