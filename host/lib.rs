@@ -2,9 +2,11 @@
 
 pub mod batch;
 pub mod cli;
+pub mod color;
 pub mod device;
 pub mod formats;
 pub mod frame;
 pub mod ops;
 pub mod pipeline;
+mod pixels;
 pub mod raster;

@@ -2,8 +2,11 @@
 
 use std::borrow::Cow;
 
-use super::{Frame, Result, pixels, pixels::Sample};
-use crate::raster::{Depth, PixelType, Raster, Size};
+use super::{Frame, Result, memory};
+use crate::{
+    pixels::Sample,
+    raster::{Depth, PixelType, Raster, Size},
+};
 
 /// Where a patch goes. Whatever lies beyond the canvas is cut off.
 #[derive(Clone, Copy, Debug)]
@@ -43,7 +46,7 @@ pub(super) struct Canvas(Raster);
 
 impl Canvas {
     pub fn new(size: Size, pixel: PixelType) -> Result<Self> {
-        pixels::allocate(size, pixel).map(Self)
+        memory::allocate(size, pixel).map(Self)
     }
 
     /// Draws `patch`, which has the canvas's pixel type, and returns the frame that then shows.
@@ -55,7 +58,7 @@ impl Canvas {
         disposal: Disposal,
     ) -> Result<Raster> {
         let pixel = self.0.pixel_type();
-        let mut frame = pixels::allocate(self.0.size(), pixel)?;
+        let mut frame = memory::allocate(self.0.size(), pixel)?;
         frame.bytes_mut().copy_from_slice(self.0.bytes());
         let patch_rows = patch.chunks_exact((area.size.width as usize * pixel.bytes()).max(1));
         for (row, patch_row) in rows(&mut frame, area).zip(patch_rows) {

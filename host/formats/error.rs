@@ -3,7 +3,7 @@
 use std::fmt::Display;
 
 use super::Format;
-use crate::raster::Size;
+use crate::{color::ProfileError, raster::Size};
 
 /// The result of reading or writing an image.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -92,8 +92,8 @@ pub enum Error {
         packages: &'static str,
     },
     /// A colour profile can't be read or applied.
-    #[error("the colour profile can't be used: {0}")]
-    Profile(String),
+    #[error(transparent)]
+    Profile(#[from] ProfileError),
     /// The encoder failed.
     #[error("can't write {0}: {1}")]
     Encoding(Format, String),

@@ -2,9 +2,12 @@
 
 use super::{
     Capabilities, Color, Document, EncodeOptions, Error, Format, Frame, FrameSupport,
-    MetadataPolicy, Profile, Result, color, pixels,
+    MetadataPolicy, Profile, Result,
 };
-use crate::raster::{Channels, Depth, PixelType};
+use crate::{
+    color, pixels,
+    raster::{Channels, Depth, PixelType},
+};
 
 /// Afterwards each frame has a pixel type that `format` holds and a profile that suits it, and
 /// the frames of an animation are alike.

@@ -8,9 +8,12 @@ use super::{
     Compression, Document, EncodeOptions, Error, Format, Frame, Header, Loops, Metadata, Profile,
     Result,
     canvas::{self, Area, Blend, Canvas, Disposal},
-    metadata, pixels,
+    metadata,
 };
-use crate::raster::{Channels, Depth, PixelType, Raster, Size};
+use crate::{
+    pixels,
+    raster::{Channels, Depth, PixelType, Raster, Size},
+};
 
 const RGBA: PixelType = PixelType::new(Channels::Rgba, Depth::U8);
 

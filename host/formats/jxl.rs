@@ -5,10 +5,13 @@ use std::{ops::Range, time::Duration};
 use jxl_oxide::{AuxBoxData, InitializeResult, JxlImage, image::BitDepth};
 
 use super::{
-    Document, Error, Format, Frame, Header, Loops, Metadata, Profile, Result, metadata::Exif,
-    pixels,
+    Document, Error, Format, Frame, Header, Loops, Metadata, Profile, Result, memory,
+    metadata::Exif,
 };
-use crate::raster::{Channels, Depth, PixelType, Size};
+use crate::{
+    pixels,
+    raster::{Channels, Depth, PixelType, Size},
+};
 
 const TRUNCATED: Error = Error::Truncated(Format::JpegXl);
 
@@ -87,7 +90,7 @@ pub(super) fn decode(bytes: &[u8], header: &Header, wanted: Range<usize>) -> Res
         == Some(true);
     let mut frames = Vec::new();
     for index in wanted {
-        let mut raster = pixels::allocate(header.size, header.pixel)?;
+        let mut raster = memory::allocate(header.size, header.pixel)?;
         let render = image.render_frame(index).map_err(damaged)?;
         match header.pixel.depth {
             Depth::U8 => render

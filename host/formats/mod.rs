@@ -4,7 +4,8 @@
 //! caller to apply; encoding takes the pixels as upright.
 
 mod canvas;
-pub mod color;
+
+mod deflate;
 mod document;
 mod error;
 mod fit;
@@ -14,15 +15,15 @@ mod heif;
 mod ifd;
 pub mod jpeg;
 mod jxl;
+mod memory;
 pub mod metadata;
 mod options;
-mod pixels;
 mod plain;
 mod png;
 mod tiff;
 mod webp;
 
-pub use color::{Color, Profile};
+pub use crate::color::{Color, Profile};
 pub use document::{Document, Frame, Header, Loops, Orientation};
 pub use error::{Error, Result};
 pub use format::{Capabilities, Format, FrameSupport};
@@ -81,7 +82,7 @@ pub fn encode(mut document: Document, format: Format, options: &EncodeOptions) -
         Format::Png => png::encode(&document, options),
         Format::WebP => webp::encode(&document, options),
         Format::Gif => gif::encode(&document, options),
-        Format::Tiff => tiff::encode(&document, options),
+        Format::Tiff => Ok(tiff::encode(&document, options)),
         Format::Bmp => plain::encode_bmp(document.frames.swap_remove(0).raster),
         Format::Pnm | Format::Pam => Ok(plain::encode_pnm(
             document.frames.swap_remove(0).raster,

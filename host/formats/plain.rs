@@ -10,8 +10,11 @@ use image::{
     },
 };
 
-use super::{Document, Error, Format, Header, Metadata, Profile, Result, pixels};
-use crate::raster::{Channels, Depth, PixelType, Raster, Size};
+use super::{Document, Error, Format, Header, Metadata, Profile, Result, memory};
+use crate::{
+    pixels,
+    raster::{Channels, Depth, PixelType, Raster, Size},
+};
 
 fn failed(format: Format, error: ImageError) -> Error {
     match error {
@@ -70,7 +73,7 @@ fn oversized_bmp(bytes: &[u8]) -> Option<Size> {
 
 pub(super) fn decode(bytes: &[u8], header: &Header) -> Result<Document> {
     let decoder = open(bytes, header.format)?;
-    let mut raster = pixels::allocate(header.size, header.pixel)?;
+    let mut raster = memory::allocate(header.size, header.pixel)?;
     decoder
         .read_image_boxed(raster.bytes_mut())
         .map_err(|error| failed(header.format, error))?;

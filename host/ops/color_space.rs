@@ -8,7 +8,7 @@ use warpix_gpu::curve::{CUBIC, TO_BYTE};
 use warpix_gpu::lab::ByteCurve;
 use warpix_kernel::Quad;
 
-use crate::formats::color::{MatrixSpace, ToneCurve};
+use crate::color::{MatrixSpace, ToneCurve};
 
 /// Stored samples go through `curves` to linear light, and through `to_xyz` to XYZ under D65.
 #[derive(PartialEq)]

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use super::color_space::ColorSpace;
 use super::{Filter, Gravity, Result};
+use crate::color::MatrixSpace;
 use crate::device::Stream;
-use crate::formats::color::MatrixSpace;
 
 /// Settings that apply to every operation.
 #[derive(Clone, Debug, Default, clap::Args)]

@@ -14,6 +14,9 @@ pub enum Error {
     /// It can't be decoded or encoded.
     #[error(transparent)]
     Format(#[from] formats::Error),
+    /// Its colours can't be converted.
+    #[error(transparent)]
+    Profile(#[from] crate::color::ProfileError),
     /// The device failed.
     #[error(transparent)]
     Device(#[from] device::Error),

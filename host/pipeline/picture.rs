@@ -3,7 +3,8 @@
 use std::time::Duration;
 
 use super::Result;
-use crate::formats::{Loops, Metadata, Orientation, Profile, color};
+use crate::color;
+use crate::formats::{Loops, Metadata, Orientation, Profile};
 use crate::frame::Frame;
 use crate::ops::{Context, Operation, Orient};
 

@@ -2,10 +2,8 @@
 
 use libtest_mimic::Trial;
 use warpix::{
-    formats::{
-        self, Document, EncodeOptions, Format, MetadataPolicy, Profile,
-        color::{MatrixSpace, convert},
-    },
+    color::{MatrixSpace, convert},
+    formats::{self, Document, EncodeOptions, Format, MetadataPolicy, Profile},
     raster::{Channels, Depth, PixelType, Raster, Samples, Size},
 };
 

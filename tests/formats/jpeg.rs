@@ -12,6 +12,7 @@ pub fn trials() -> Vec<Trial> {
     trials!([];
         harmless_quirks_are_read, an_end_marker_does_not_make_half_a_picture_whole,
         a_progressive_file_needs_all_its_scans, quality_decides_the_subsampling,
+        a_sequential_scan_may_name_any_coefficients,
     )
 }
 
@@ -47,6 +48,17 @@ fn harmless_quirks_are_read() {
             assert!(pixels(&bytes) == pixels(&file), "{quirk}");
         }
     }
+}
+
+/// Some phones leave these bytes zero. They mean something only in a progressive file.
+fn a_sequential_scan_may_name_any_coefficients() {
+    let mut file = file(Format::Jpeg);
+    let (expected, scan) = (
+        pixels(&file),
+        file.len() - Markers::read(&file).unwrap().rest.len(),
+    );
+    file[scan - 3..scan].fill(0);
+    assert!(pixels(&file) == expected);
 }
 
 fn an_end_marker_does_not_make_half_a_picture_whole() {

@@ -8,6 +8,7 @@ mod fixtures;
 mod jpeg;
 mod metadata;
 mod needs;
+mod pairs;
 mod peers;
 mod round_trip;
 mod variants;
@@ -19,6 +20,7 @@ fn main() -> std::process::ExitCode {
         damage::trials(),
         jpeg::trials(),
         metadata::trials(),
+        pairs::trials(),
         round_trip::trials(),
         variants::trials(),
     ];

@@ -67,17 +67,19 @@ fn exif() -> (u8, Vec<u8>) {
         (
             8,
             table(&[
+                (270, 2, 17, 180),
                 (274, 3, 1, 6 << 16),
                 (33432, 2, 13, 120),
-                (34665, 4, 1, 70),
-                (34853, 4, 1, 90),
+                (34665, 4, 1, 80),
+                (34853, 4, 1, 100),
             ]),
         ),
-        (70, table(&[(37500, 7, note.len(), MAKER_NOTE_OFFSET)])),
-        (90, table(&[(18, 2, 13, 140)])),
+        (80, table(&[(37500, 7, note.len(), MAKER_NOTE_OFFSET)])),
+        (100, table(&[(18, 2, 13, 140)])),
         (120, b"Ada Lovelace\0".to_vec()),
         (140, b"SECRET datum\0".to_vec()),
         (160, b"PREVIEW in a gap".to_vec()),
+        (180, b"{\"lat\":\"SECRET\"}\0".to_vec()),
         (MAKER_NOTE_OFFSET, note),
     ];
     let mut block = Vec::new();
@@ -180,6 +182,9 @@ fn xmp_may_outgrow_a_jpeg_segment() {
 }
 
 fn damaged_blocks_leave_the_picture_readable() {
+    let nested = xmp("", &"<a>".repeat(21_000));
+    convert(&jpeg_with(&[nested]), Format::Jpeg, MetadataPolicy::Safe);
+
     for (marker, block) in [exif(), xmp("e:GPSLongitude='SECRET'", "")] {
         for length in (0..block.len()).step_by(5) {
             let file = convert(

@@ -19,6 +19,11 @@ use crate::{
 
 pub fn trials() -> Vec<Trial> {
     let mut all = for_each_format("round_trip::every_pixel_type", &[], every_pixel_type);
+    all.extend(for_each_format(
+        "round_trip::thin_pictures",
+        &[],
+        thin_pictures,
+    ));
     all.extend(for_each_format("round_trip::frames", &[], frames));
     all.extend(for_each_format(
         "round_trip::peers_read_the_same",
@@ -28,6 +33,7 @@ pub fn trials() -> Vec<Trial> {
     all.extend(trials!([];
         floats_are_not_clamped, alpha_is_flattened_onto_the_background, pages_may_differ,
         every_compression_is_lossless, what_a_format_cannot_hold_is_refused, settings_parse,
+        noise_and_drawings_both_compress,
     ));
     all
 }
@@ -52,6 +58,18 @@ fn every_pixel_type(format: Format) {
         let read = pixels(&file);
         assert_close(&read, &picture(pixel), tolerance, pixel);
         assert_eq!(read.pixel_type().depth, pixel.depth);
+    }
+}
+
+fn thin_pictures(format: Format) {
+    for size in [
+        Size::new(1, 1),
+        Size::new(1, 70),
+        Size::new(70, 1),
+        Size::new(3, 33),
+    ] {
+        let raster = paint(size, RGB8, |_, _, channel| [0.2, 0.6, 0.8][channel]);
+        assert_close(&pixels(&encode(raster.clone(), format)), &raster, 2.0, size);
     }
 }
 
@@ -211,6 +229,28 @@ fn every_compression_is_lossless() {
             assert!(
                 pixels(&formats::encode(tall.clone().into(), format, &options).unwrap()) == tall,
                 "{format} {compression:?}"
+            );
+        }
+    }
+}
+
+/// Noise is deflated in another way than drawings are, which must not cost drawings their size.
+fn noise_and_drawings_both_compress() {
+    let size = Size::new(300, 200);
+    let noise = paint(size, RGB8, |x, y, channel| {
+        let hash = (x + 300 * y + 60_000 * channel as u32).wrapping_mul(2_654_435_761);
+        0.5 + ((hash ^ hash >> 15).wrapping_mul(2_246_822_519) >> 28) as f32 / 255.0
+    });
+    let stripes = paint(size, RGB8, |x, _, channel| {
+        ((x + channel as u32) % 7) as f32 / 7.0
+    });
+    for format in [Format::Png, Format::Tiff] {
+        for (raster, percent) in [(&noise, 75), (&stripes, 2)] {
+            let file = encode(raster.clone(), format);
+            assert!(
+                &pixels(&file) == raster && 100 * file.len() < percent * raster.bytes().len(),
+                "{format}: {} bytes",
+                file.len()
             );
         }
     }

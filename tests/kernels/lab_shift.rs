@@ -1,8 +1,8 @@
 //! The Lab shift, against CIE's formulas in float64.
 
 use glam::{DMat3, DVec3};
+use warpix::color::MatrixSpace;
 use warpix::device::Stream;
-use warpix::formats::color::MatrixSpace;
 use warpix::frame::Frame;
 use warpix::ops::{Context, LabShift, Operation, Settings};
 use warpix::raster::{Channels, Depth, PixelType, Raster, Samples, Size};

@@ -7,7 +7,8 @@ use super::{
     library::{self, CHANNEL_INTERLEAVED, COLORSPACE_RGB, Heif, Owned},
 };
 use crate::{
-    formats::{Document, Error, Format, Header, Metadata, Profile, Result, metadata::Exif, pixels},
+    formats::{Document, Error, Format, Header, Metadata, Profile, Result, memory, metadata::Exif},
+    pixels,
     raster::{Channels, Depth, PixelType, Raster, Size},
 };
 
@@ -275,7 +276,7 @@ impl Image {
                 "the pixels don't match the header",
             ));
         }
-        let mut raster = pixels::allocate(size, pixel)?;
+        let mut raster = memory::allocate(size, pixel)?;
         let length = width as usize * pixel.bytes();
         // SAFETY: the plane's size and layout were checked above.
         let rows = unsafe { heif.rows(&mut image, length, height) };

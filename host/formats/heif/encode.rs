@@ -9,8 +9,8 @@ use crate::{
     formats::{
         Compression, Document, EncodeOptions, Error, Format, Frame, Result, Subsampling,
         metadata::{self, Kept},
-        pixels,
     },
+    pixels,
     raster::Depth,
 };
 

@@ -8,7 +8,8 @@ use zune_jpeg::{
 
 use super::{Markers, marker, scans};
 use crate::{
-    formats::{EncodeOptions, Error, Format, Result, Subsampling, color, pixels},
+    color,
+    formats::{EncodeOptions, Error, Format, Result, Subsampling, memory},
     raster::{Channels, Raster, Samples},
 };
 
@@ -25,7 +26,11 @@ pub fn decode(markers: &Markers) -> Result<Raster> {
         _ => {
             // Following Photoshop, JPEG stores bare paper as 255.
             samples.iter_mut().for_each(|ink| *ink = !*ink);
-            color::cmyk_to_srgb(size, &Samples::U8(samples), markers.profile().as_ref())
+            Ok(color::cmyk_to_srgb(
+                size,
+                &Samples::U8(samples),
+                markers.profile().as_ref(),
+            )?)
         }
     }
 }
@@ -51,7 +56,7 @@ pub(crate) fn decode_samples(markers: &Markers) -> Result<Vec<u8>> {
             .set_max_width(u16::MAX.into())
             .set_max_height(u16::MAX.into())
             .jpeg_set_out_colorspace(space);
-        let mut samples = pixels::zeroed(markers.frame.size, count)?;
+        let mut samples = memory::zeroed(markers.frame.size, count)?;
         match JpegDecoder::new_with_options(ZCursor::new(stream), options).decode_into(&mut samples)
         {
             Ok(()) => Ok(samples),

@@ -128,6 +128,9 @@ impl Exif {
         root.fields
             .entry(tag::ORIENTATION)
             .and_modify(|turn| *turn = Value::short(1));
+        if safe && root.bytes(tag::DESCRIPTION).is_some_and(is_machine_data) {
+            root.fields.remove(&tag::DESCRIPTION);
+        }
         if let Some(gps) = self.root.children.get(&tag::GPS).filter(|_| !safe) {
             root.children.insert(tag::GPS, filter(gps, |_| true));
         }
@@ -218,6 +221,14 @@ fn blank_previews(bytes: &mut [u8]) {
         let length = memmem::rfind(&bytes[start..], b"\xFF\xD9").map_or(0, |end| end + 2);
         bytes[start..][..length].fill(0);
     }
+}
+
+/// Whether a description is a program's record and not a caption. Mapping apps keep the position
+/// there, and microscopes the layout of pixels that the output no longer has.
+fn is_machine_data(description: &[u8]) -> bool {
+    [&b"{\""[..], b"{\n", b"{ \"", b"<?xml", b"ImageJ="]
+        .iter()
+        .any(|start| description.trim_ascii_start().starts_with(start))
 }
 
 /// Whether a field tells how its own file stores pixels, or holds a block that travels apart.

@@ -52,7 +52,7 @@ pub struct Metadata {
     /// PNG's text chunks, and the comments of JPEG and GIF.
     pub(super) texts: Vec<Text>,
     pub(super) density: Option<Density>,
-    /// PNG's `gAMA` and `cHRM` chunks, which only PNG has a place for.
+    /// PNG's `gAMA`, `cHRM` and `sRGB` chunks, which only PNG has a place for.
     pub(super) png_color: Vec<([u8; 4], Vec<u8>)>,
 }
 

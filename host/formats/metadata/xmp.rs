@@ -84,7 +84,21 @@ fn parse(packet: &[u8]) -> Option<Document<'_>> {
     // Writers pad packets with all sorts of bytes.
     let end = memmem::rfind(packet, b"<?xpacket end").unwrap_or(packet.len());
     let xml = packet.get(memchr::memchr(b'<', packet)?..=memchr::memrchr(b'>', &packet[..end])?)?;
-    Document::parse(str::from_utf8(xml).ok()?).ok()
+    Document::parse(str::from_utf8(xml).ok().filter(|xml| is_shallow(xml))?).ok()
+}
+
+/// The parser recurses, so endless nesting would overflow the stack and end a whole batch.
+fn is_shallow(xml: &str) -> bool {
+    const DEEPEST: usize = 100;
+    let mut depth = 0;
+    xml.split('<').skip(1).all(|tag| {
+        if tag.starts_with('/') {
+            depth -= usize::from(depth > 0);
+        } else if !tag.starts_with(['?', '!']) && !tag.trim_end().ends_with("/>") {
+            depth += 1;
+        }
+        depth <= DEEPEST
+    })
 }
 
 /// A description with the properties of `source` that are kept and not yet `seen`, if any.

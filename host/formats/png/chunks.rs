@@ -29,6 +29,7 @@ impl Ancillary {
         loop {
             let (name, data) = take_chunk(&mut rest).ok_or(Error::Truncated(Format::Png))?;
             if &name == b"IEND" {
+                found.metadata.png_color.retain(|_| found.profile.is_none());
                 return Ok(found);
             }
             // A damaged chunk is passed over, as the picture is still good.
@@ -45,7 +46,9 @@ impl Ancillary {
     fn note(&mut self, name: [u8; 4], data: &[u8]) -> Option<()> {
         match (&name, data) {
             (b"eXIf", _) => self.metadata.exif = Exif::read(data),
-            (b"gAMA" | b"cHRM", _) => self.metadata.png_color.push((name, data.to_vec())),
+            (b"gAMA" | b"cHRM" | b"sRGB", _) if data.len() <= 32 => {
+                self.metadata.png_color.push((name, data.to_vec()))
+            }
             (b"cICP", &[primaries, transfer, ..]) if self.profile.is_none() => {
                 self.profile = Profile::from_code_points(primaries, transfer);
             }

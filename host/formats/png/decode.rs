@@ -9,8 +9,9 @@ use crate::{
     formats::{
         Document, Error, Format, Frame, Header, Loops, Result,
         canvas::{Area, Blend, Canvas, Disposal},
-        pixels,
+        memory,
     },
+    pixels,
     raster::{Channels, Depth, PixelType, Raster, Size},
 };
 
@@ -69,7 +70,7 @@ pub fn probe(bytes: &[u8]) -> Result<Header> {
 pub fn decode(bytes: &[u8], header: &Header, wanted: Range<usize>) -> Result<Document> {
     let metadata = Ancillary::read(bytes)?.metadata;
     let mut reader = open(bytes)?;
-    let mut patch = pixels::allocate(header.size, header.pixel)?;
+    let mut patch = memory::allocate(header.size, header.pixel)?;
     let Some(animation) = reader.info().animation_control else {
         read_patch(&mut reader, &mut patch)?;
         reader.finish().map_err(failed)?;

@@ -10,10 +10,11 @@ use png::{
 use super::chunks::{RAW_PROFILE, XMP_KEYWORD, to_raw_profile};
 use crate::{
     formats::{
-        Compression, Document, EncodeOptions, Error, Format, MetadataPolicy, Result, canvas,
+        Document, EncodeOptions, Error, Format, MetadataPolicy, Result, canvas,
+        deflate::Method,
         metadata::{self, Density, Kept},
-        pixels,
     },
+    pixels,
     raster::{Channels, Depth},
 };
 
@@ -50,10 +51,10 @@ fn write(document: &Document, options: &EncodeOptions) -> Result<Vec<u8>, Encodi
 
     let mut file = Vec::new();
     let mut encoder = png::Encoder::with_info(&mut file, info)?;
-    let (compression, filter) = match options.compression {
-        Compression::None => (DeflateCompression::NoCompression, Filter::NoFilter),
-        Compression::Fast => (DeflateCompression::Level(2), Filter::Adaptive),
-        Compression::Best => (DeflateCompression::Level(9), Filter::Adaptive),
+    let (compression, filter) = match Method::choose(options.compression, &first.raster) {
+        None => (DeflateCompression::NoCompression, Filter::NoFilter),
+        Some(Method::FixedTable) => (DeflateCompression::FdeflateUltraFast, Filter::Adaptive),
+        Some(Method::Search { level }) => (DeflateCompression::Level(level), Filter::Adaptive),
     };
     encoder.set_deflate_compression(compression);
     encoder.set_filter(filter);

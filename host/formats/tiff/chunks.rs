@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::{codec::Codec, damaged, page::Page};
 use crate::{
-    formats::{Error, Format, Result, ifd::tag, pixels},
+    formats::{Error, Format, Result, ifd::tag, memory},
     raster::Size,
 };
 
@@ -57,7 +57,7 @@ pub fn assemble(page: &Page, file: &[u8]) -> Result<Vec<u8>> {
     let (row_bytes, chunk_row_bytes) =
         (page.row_bytes(page.size.width), page.row_bytes(chunk.width));
     let room = |rows: u32, bytes| {
-        pixels::zeroed::<u8>(Size::new(1, rows), bytes).map_err(|_| Error::OutOfMemory(page.size))
+        memory::zeroed::<u8>(Size::new(1, rows), bytes).map_err(|_| Error::OutOfMemory(page.size))
     };
     let mut planes = room(page.size.height, row_bytes * page.planes)?;
     let mut tile = room(if tiled { chunk.height } else { 0 }, chunk_row_bytes)?;

@@ -1,13 +1,10 @@
 //! Writes pages in strips: deflated after a predictor, or as they are.
 
-use std::io::Write;
-
-use flate2::write::ZlibEncoder;
-
 use super::predictor::Predictor;
 use crate::{
     formats::{
-        Compression, Document, EncodeOptions, Error, Format, Frame, Result,
+        Compression, Document, EncodeOptions, Format, Frame,
+        deflate::Method,
         ifd::{ByteOrder, Directory, Kind, Layout, Value, Writer, tag},
         metadata::{self, Kept},
     },
@@ -24,7 +21,7 @@ const STRIP_BYTES: usize = 256 << 10;
 /// Beyond this many bytes of pixels, offsets might not fit 32 bits.
 const CLASSIC_LIMIT: usize = 4_000_000_000;
 
-pub fn encode(document: &Document, options: &EncodeOptions) -> Result<Vec<u8>> {
+pub fn encode(document: &Document, options: &EncodeOptions) -> Vec<u8> {
     let size = document.frames[0].raster.size();
     let kept = document.metadata.keep(options.metadata, Format::Tiff, size);
     let pixel_bytes: usize = document
@@ -50,11 +47,10 @@ pub fn encode(document: &Document, options: &EncodeOptions) -> Result<Vec<u8>> {
             &frame.raster,
             options.compression,
             layout,
-        )
-        .map_err(|error| Error::encoding(Format::Tiff, error))?;
+        );
         writer.push(&fields);
     }
-    Ok(writer.finish())
+    writer.finish()
 }
 
 fn metadata_fields(kept: &Kept) -> Directory {
@@ -111,7 +107,7 @@ fn write_strips(
     raster: &Raster,
     compression: Compression,
     layout: Layout,
-) -> std::io::Result<()> {
+) {
     let pixel = raster.pixel_type();
     let row_bytes = raster.size().width as usize * pixel.bytes();
     let rows = (STRIP_BYTES / row_bytes).clamp(1, raster.size().height as usize);
@@ -120,15 +116,11 @@ fn write_strips(
     } else {
         Predictor::Horizontal
     };
-    let level = match compression {
-        Compression::None => None,
-        Compression::Fast => Some(2),
-        Compression::Best => Some(9),
-    };
+    let method = Method::choose(compression, raster);
     let (mut offsets, mut lengths, mut predicted) = (Vec::new(), Vec::new(), Vec::new());
     for mut strip in raster.bytes().chunks(rows * row_bytes) {
         let deflated;
-        if let Some(level) = level {
+        if let Some(method) = method {
             predicted.clear();
             for row in strip.chunks_exact(row_bytes) {
                 predictor.apply(
@@ -138,17 +130,18 @@ fn write_strips(
                     &mut predicted,
                 );
             }
-            let mut encoder = ZlibEncoder::new(Vec::new(), flate2::Compression::new(level));
-            encoder.write_all(&predicted)?;
-            deflated = encoder.finish()?;
+            deflated = method.compress(&predicted);
             strip = &deflated;
         }
         offsets.push(writer.append(strip));
         lengths.push(strip.len() as u64);
     }
     const DEFLATE: u16 = 8;
-    fields.set(tag::COMPRESSION, Value::short(level.map_or(1, |_| DEFLATE)));
-    if level.is_some() {
+    fields.set(
+        tag::COMPRESSION,
+        Value::short(method.map_or(1, |_| DEFLATE)),
+    );
+    if method.is_some() {
         fields.set(tag::PREDICTOR, Value::short(predictor as u16));
     }
     fields.set(tag::ROWS_PER_STRIP, Value::long(rows as u32));
@@ -160,5 +153,4 @@ fn write_strips(
         tag::STRIP_BYTE_COUNTS,
         Value::numbers(layout.offset_kind(), lengths),
     );
-    Ok(())
 }

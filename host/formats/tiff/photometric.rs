@@ -6,11 +6,9 @@ use super::{
     unsupported,
 };
 use crate::{
-    formats::{
-        Result, color,
-        ifd::tag,
-        pixels::{self, Sample, with_samples},
-    },
+    color,
+    formats::{Result, ifd::tag},
+    pixels::{self, Sample, with_samples},
     raster::{Channels, Raster, Samples, Size},
 };
 
@@ -62,7 +60,11 @@ fn opaque(page: &Page, colors: Samples) -> Result<Raster> {
     }
     let (channels, samples) = match page.photometric {
         Photometric::Cmyk => {
-            return color::cmyk_to_srgb(page.size, &colors, page.profile().as_ref());
+            return Ok(color::cmyk_to_srgb(
+                page.size,
+                &colors,
+                page.profile().as_ref(),
+            )?);
         }
         Photometric::WhiteIsZero => (
             Channels::Gray,

@@ -1,7 +1,7 @@
 //! Predictors store each sample as its difference from the pixel before, which compresses better.
 
 use super::unsupported;
-use crate::formats::{Result, ifd::ByteOrder};
+use crate::formats::{Result, deflate::differences, ifd::ByteOrder};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Predictor {
@@ -75,16 +75,6 @@ impl Predictor {
             }
         }
     }
-}
-
-fn differences(bytes: &[u8], distance: usize, out: &mut Vec<u8>) {
-    out.extend_from_slice(&bytes[..distance]);
-    out.extend(
-        bytes[distance..]
-            .iter()
-            .zip(bytes)
-            .map(|(now, before)| now.wrapping_sub(*before)),
-    );
 }
 
 /// Adds to each little-endian number of `SIZE` bytes the one `distance` before it.

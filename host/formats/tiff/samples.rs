@@ -2,10 +2,8 @@
 
 use super::page::{Number, Page, Photometric};
 use crate::{
-    formats::{
-        Result,
-        pixels::{self, Sample},
-    },
+    formats::{Result, memory},
+    pixels::Sample,
     raster::Samples,
 };
 
@@ -43,7 +41,7 @@ fn read<T: Sample, const SIZE: usize>(
     bytes: &[u8],
     sample: impl Fn([u8; SIZE]) -> T,
 ) -> Result<Samples> {
-    let mut samples = pixels::zeroed(page.size, page.samples)?;
+    let mut samples = memory::zeroed(page.size, page.samples)?;
     samples
         .iter_mut()
         .zip(bytes.as_chunks().0)
@@ -61,7 +59,7 @@ fn unpack_bits<T: Sample>(page: &Page, bytes: &[u8]) -> Result<Vec<T>> {
     let levels: Vec<_> = (0..=widest)
         .map(|value| T::from_unit(value as f32 / full_scale as f32))
         .collect();
-    let mut samples = pixels::zeroed(page.size, page.samples)?;
+    let mut samples = memory::zeroed(page.size, page.samples)?;
     let rows = samples.chunks_exact_mut(page.size.width as usize * page.plane_samples());
     for (row, packed) in rows.zip(bytes.chunks_exact(page.row_bytes(page.size.width))) {
         let (mut packed, mut window, mut held) = (packed.iter(), 0u32, 0);
@@ -81,7 +79,7 @@ fn interleave<T: Sample>(page: &Page, planes: Vec<T>) -> Result<Samples> {
     if page.planes == 1 {
         return Ok(T::wrap(planes));
     }
-    let mut samples = pixels::zeroed(page.size, page.samples)?;
+    let mut samples = memory::zeroed(page.size, page.samples)?;
     for (index, plane) in planes.chunks_exact(page.size.area() as usize).enumerate() {
         samples
             .chunks_exact_mut(page.samples)

@@ -12,7 +12,7 @@ use std::{
 use libwebp_sys as sys;
 
 use crate::{
-    formats::{Compression, EncodeOptions, Error, Format, Result, pixels},
+    formats::{Compression, EncodeOptions, Error, Format, Result, memory},
     raster::{Channels, Depth, PixelType, Raster, Size},
 };
 
@@ -99,7 +99,7 @@ impl<'a> Animation<'a> {
 
     /// The next frame in RGBA, and the time at which it ends.
     pub fn next_frame(&mut self) -> Result<(Raster, Duration)> {
-        let mut raster = pixels::allocate(self.size, PixelType::new(Channels::Rgba, Depth::U8))?;
+        let mut raster = memory::allocate(self.size, PixelType::new(Channels::Rgba, Depth::U8))?;
         let (out, mut canvas, mut end) = (raster.bytes_mut(), ptr::null_mut(), 0);
         // SAFETY: the decoder is live. On success `canvas` is RGBA of the size that `new` checked.
         unsafe {

@@ -10,11 +10,13 @@ use riff::{Chunk, u24};
 
 use super::{
     Document, EncodeOptions, Error, Format, Frame, Header, Loops, Metadata, Profile, Result,
-    canvas,
+    canvas, memory,
     metadata::{self, Exif},
-    pixels,
 };
-use crate::raster::{Channels, Depth, PixelType, Size};
+use crate::{
+    pixels,
+    raster::{Channels, Depth, PixelType, Size},
+};
 
 /// The bits of the `VP8X` chunk that say what a file has.
 mod has {
@@ -71,7 +73,7 @@ pub(super) fn decode(bytes: &[u8], header: &Header, wanted: Range<usize>) -> Res
         ..Metadata::default()
     };
     let Some(&[_, _, _, _, low, high, ..]) = riff::find(&chunks, b"ANIM") else {
-        let mut raster = pixels::allocate(header.size, header.pixel)?;
+        let mut raster = memory::allocate(header.size, header.pixel)?;
         decode_into(
             bytes,
             header.size,

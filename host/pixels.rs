@@ -1,12 +1,11 @@
-//! The small pixel chores of codecs: allocating, rescaling samples, adding and removing channels.
+//! The small pixel chores of codecs and profiles: rescaling samples, adding and removing channels.
 
 use bytemuck::Pod;
 
-use super::{Error, Result};
-use crate::raster::{Channels, Depth, PixelType, Raster, Samples, Size};
+use crate::raster::{Channels, Depth, PixelType, Raster, Samples};
 
 /// A type of sample, for code that is the same at every depth.
-pub(super) trait Sample: Pod + PartialOrd {
+pub(crate) trait Sample: Pod + PartialOrd {
     /// Full scale.
     const FULL: Self;
     /// As a fraction of full scale.
@@ -59,36 +58,15 @@ macro_rules! with_samples {
         }
     };
 }
-pub(super) use with_samples;
-
-/// Zeroed room for `per_pixel` samples of each pixel. The size comes from a file, so a refusal
-/// fails that file, where `vec!` would end the process.
-pub(super) fn zeroed<T: Pod>(size: Size, per_pixel: usize) -> Result<Vec<T>> {
-    let count = usize::try_from(size.area())
-        .ok()
-        .and_then(|area| area.checked_mul(per_pixel));
-    let samples = count.and_then(|count| bytemuck::allocation::try_zeroed_vec(count).ok());
-    samples.ok_or(Error::OutOfMemory(size))
-}
-
-/// A zeroed raster to decode into.
-pub(super) fn allocate(size: Size, pixel: PixelType) -> Result<Raster> {
-    let count = pixel.channels.count();
-    let samples = match pixel.depth {
-        Depth::U8 => Samples::U8(zeroed(size, count)?),
-        Depth::U16 => Samples::U16(zeroed(size, count)?),
-        Depth::F32 => Samples::F32(zeroed(size, count)?),
-    };
-    Ok(Raster::new(size, pixel.channels, samples))
-}
+pub(crate) use with_samples;
 
 /// The samples of `raster`, which must be of type `T`, to write.
-pub(super) fn samples_mut<T: Sample>(raster: &mut Raster) -> &mut [T] {
+pub(crate) fn samples_mut<T: Sample>(raster: &mut Raster) -> &mut [T] {
     bytemuck::cast_slice_mut(raster.bytes_mut())
 }
 
 /// Turns 16-bit samples from the machine's byte order to big-endian, or back.
-pub(super) fn swap_big_endian(raster: &mut Raster) {
+pub(crate) fn swap_big_endian(raster: &mut Raster) {
     if raster.pixel_type().depth == Depth::U16 {
         samples_mut::<u16>(raster)
             .iter_mut()
@@ -97,7 +75,7 @@ pub(super) fn swap_big_endian(raster: &mut Raster) {
 }
 
 /// `raster` with its samples scaled to `depth`.
-pub(super) fn with_depth(raster: Raster, depth: Depth) -> Raster {
+pub(crate) fn with_depth(raster: Raster, depth: Depth) -> Raster {
     fn scale<S: Sample, T: Sample>(samples: &[S]) -> Samples {
         T::wrap(
             samples
@@ -123,7 +101,7 @@ pub(super) fn with_depth(raster: Raster, depth: Depth) -> Raster {
 
 /// `raster` with other channels. Grey is repeated, or taken from green, so the pixels must be
 /// neutral to lose their colour. New alpha is opaque, and old alpha is just dropped.
-pub(super) fn with_channels(raster: Raster, to: Channels) -> Raster {
+pub(crate) fn with_channels(raster: Raster, to: Channels) -> Raster {
     fn pick<T: Sample, const N: usize>(
         samples: &[T],
         from: Channels,
@@ -153,7 +131,7 @@ pub(super) fn with_channels(raster: Raster, to: Channels) -> Raster {
 }
 
 /// `raster`, which has alpha, composited onto `background`: one fraction for each colour sample.
-pub(super) fn flatten(raster: &Raster, background: &[f32]) -> Raster {
+pub(crate) fn flatten(raster: &Raster, background: &[f32]) -> Raster {
     fn blend<T: Sample>(samples: &[T], background: &[f32]) -> Samples {
         let colors = background.len();
         let mut flat = vec![T::zeroed(); samples.len() / (colors + 1) * colors];
@@ -177,7 +155,7 @@ pub(super) fn flatten(raster: &Raster, background: &[f32]) -> Raster {
 }
 
 /// Scales 16-bit samples that use `from` bits so that they use `to`.
-pub(super) fn rescale(raster: &mut Raster, from: u32, to: u32) {
+pub(crate) fn rescale(raster: &mut Raster, from: u32, to: u32) {
     let (from, to) = ((1u32 << from) - 1, (1u32 << to) - 1);
     for sample in samples_mut::<u16>(raster) {
         *sample = ((u32::from(*sample).min(from) * to + from / 2) / from) as u16;
@@ -185,7 +163,7 @@ pub(super) fn rescale(raster: &mut Raster, from: u32, to: u32) {
 }
 
 /// Makes premultiplied alpha straight.
-pub(super) fn unpremultiply(raster: &mut Raster) {
+pub(crate) fn unpremultiply(raster: &mut Raster) {
     fn divide<T: Sample>(raster: &mut Raster) {
         let count = raster.pixel_type().channels.count();
         for pixel in samples_mut::<T>(raster).chunks_exact_mut(count) {

@@ -2,10 +2,12 @@
 
 use std::str::FromStr;
 
-use crate::{
-    formats::InvalidValue,
-    raster::{Channels, Raster, Samples, Size},
-};
+use crate::raster::{Channels, Raster, Samples, Size};
+
+/// The text is not a colour.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("expected a colour such as white, clear, '#ffaa00' or 255,170,0")]
+pub struct InvalidColor;
 
 /// An sRGB colour with straight alpha.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -40,9 +42,9 @@ impl Color {
 /// Parses a CSS colour (`white`, `#fa0`, `rgb(255 170 0 / 50%)`), bare hex digits, `R,G,B[,A]`
 /// from 0 to 255, or `clear`.
 impl FromStr for Color {
-    type Err = InvalidValue;
+    type Err = InvalidColor;
 
-    fn from_str(text: &str) -> Result<Self, InvalidValue> {
+    fn from_str(text: &str) -> Result<Self, InvalidColor> {
         let levels: Result<Vec<u8>, _> =
             text.split(',').map(|level| level.trim().parse()).collect();
         let rgba = match levels.as_deref() {
@@ -56,7 +58,7 @@ impl FromStr for Color {
             }
             _ => color::parse_color(text)
                 .or_else(|_| color::parse_color(&format!("#{text}")))
-                .map_err(|_| InvalidValue("a colour such as white, clear, '#ffaa00' or 255,170,0"))?
+                .map_err(|_| InvalidColor)?
                 .to_alpha_color::<color::Srgb>()
                 .to_rgba8()
                 .to_u8_array(),

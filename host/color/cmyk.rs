@@ -2,12 +2,9 @@
 
 use moxcms::{ColorProfile, Layout, TransformExecutor};
 
-use super::{Profile, convert::options};
+use super::{Profile, Result, convert::options};
 use crate::{
-    formats::{
-        Result,
-        pixels::{self, Sample},
-    },
+    pixels::{self, Sample},
     raster::{Channels, Raster, Samples, Size},
 };
 

@@ -7,8 +7,7 @@ use std::{
 
 use moxcms::{ColorProfile, ProfileText};
 
-use super::MatrixSpace;
-use crate::formats::{Error, Result};
+use super::{MatrixSpace, ProfileError, Result};
 
 /// An ICC profile. Cheap to clone.
 #[derive(Clone)]
@@ -34,10 +33,10 @@ impl Profile {
     /// Reads a profile to convert to, such as the content of an `.icc` file.
     pub fn parse(bytes: Vec<u8>) -> Result<Self> {
         let profile =
-            Self::embedded(bytes).ok_or(Error::Profile("it is not an ICC profile".into()))?;
+            Self::embedded(bytes).ok_or(ProfileError("it is not an ICC profile".into()))?;
         profile.parsed()?;
         if !profile.is_gray_or_rgb() {
-            return Err(Error::Profile(
+            return Err(ProfileError(
                 "only RGB and grey profiles can be converted to".into(),
             ));
         }
@@ -73,7 +72,7 @@ impl Profile {
             .parsed
             .get_or_init(parse)
             .as_deref()
-            .map_err(Error::clone)
+            .map_err(ProfileError::clone)
     }
 
     /// The profile's own name for itself. It comes from the file, and may hold any character.

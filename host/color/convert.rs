@@ -2,12 +2,9 @@
 
 use moxcms::{Layout, TransformExecutor, TransformOptions};
 
-use super::{MatrixSpace, Profile};
+use super::{MatrixSpace, Profile, ProfileError, Result};
 use crate::{
-    formats::{
-        Error, Result,
-        pixels::{self, Sample},
-    },
+    pixels::{self, Sample},
     raster::{Channels, Raster, Samples},
 };
 
@@ -18,7 +15,7 @@ use crate::{
 pub fn convert(raster: &Raster, from: Option<&Profile>, to: Option<&Profile>) -> Result<Raster> {
     let channels = raster.pixel_type().channels;
     if channels.has_color() && to.is_some_and(Profile::is_gray) && !is_neutral(raster) {
-        return Err(Error::Profile(
+        return Err(ProfileError(
             "a colour image needs an RGB profile; put --gray first".into(),
         ));
     }
