@@ -121,20 +121,32 @@ pub fn to_ptx(folder: &Path, out: &Path) -> Result<String, Error> {
     if Path::new("Cargo.lock").exists() {
         println!("cargo::rerun-if-changed=Cargo.lock");
     }
-    watch_sources(&target.join(TARGET).join("ptx"))?;
+    watch_sources(&target.join(TARGET).join("ptx"), folder)?;
     fs::read_to_string(&ptx).map_err(Error::io(&ptx))
 }
 
-/// Cargo leaves a makefile rule beside the library, which lists its source files.
-fn watch_sources(folder: &Path) -> Result<(), Error> {
+/// Cargo leaves a makefile rule beside the library, which lists its source files. Other crates of
+/// kernels leave theirs in the same folder.
+fn watch_sources(folder: &Path, kernels: &Path) -> Result<(), Error> {
+    let kernels = kernels.canonicalize().map_err(Error::io(kernels))?;
+    let is_ours = |source: &PathBuf| {
+        source
+            .canonicalize()
+            .is_ok_and(|source| source.starts_with(&kernels))
+    };
     for entry in fs::read_dir(folder).map_err(Error::io(folder))? {
         let path = entry.map_err(Error::io(folder))?.path();
         if path.extension().is_some_and(|extension| extension == "d") {
             let rule = fs::read_to_string(&path)
                 .map_err(Error::io(&path))?
                 .replace("\\ ", "\0");
-            for source in rule.split_whitespace().skip(1) {
-                println!("cargo::rerun-if-changed={}", source.replace('\0', " "));
+            let sources = rule.split_whitespace().skip(1);
+            let sources =
+                Vec::from_iter(sources.map(|source| PathBuf::from(source.replace('\0', " "))));
+            if sources.iter().any(is_ours) {
+                for source in sources {
+                    println!("cargo::rerun-if-changed={}", source.display());
+                }
             }
         }
     }

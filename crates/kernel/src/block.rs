@@ -88,11 +88,13 @@ impl<'b, const THREADS: usize> Block<'b, THREADS> {
     }
 
     /// A phase: `item(i)` for each `i` below `count`, in any order.
+    #[track_caller]
     pub fn for_each(&mut self, count: u32, item: impl Fn(u32) + Sync) {
         target::for_each::<THREADS>(self.tag, count, item);
     }
 
     /// A phase: `item(x, y)` for each place in a rectangle. Neighbouring threads get neighbouring `x`.
+    #[track_caller]
     pub fn for_each_2d(&mut self, width: u32, height: u32, item: impl Fn(u32, u32) + Sync) {
         target::for_each_2d::<THREADS>(self.tag, width, height, item);
     }
@@ -108,6 +110,7 @@ impl<'b, const THREADS: usize> Block<'b, THREADS> {
     }
 
     /// [`fill`](Self::fill) in two dimensions.
+    #[track_caller]
     pub fn fill_2d<T: Plain, S: Writable>(
         &mut self,
         view: View2d<T, S>,

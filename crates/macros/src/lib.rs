@@ -59,12 +59,15 @@ pub fn derive_argument(item: TokenStream) -> TokenStream {
 /// | `stream: &Stream` | On the CPU, in the checked mode and on the GPU, or where `#[device_test(cpu, gpu)]` says |
 /// | `cpu: &Stream, gpu: &Stream` | Once, with both |
 /// | none | Once, as an ordinary test |
+///
+/// It may return a `Result<()>`, and may be marked `#[ignore]`. With `only_if = CONDITION` in the
+/// brackets, it shows as ignored wherever that expression is false.
 #[proc_macro_attribute]
-pub fn device_test(devices: TokenStream, item: TokenStream) -> TokenStream {
-    let devices =
-        parse_macro_input!(devices with Punctuated::<syn::Ident, syn::Token![,]>::parse_terminated);
+pub fn device_test(options: TokenStream, item: TokenStream) -> TokenStream {
+    let options =
+        parse_macro_input!(options with Punctuated::<syn::Meta, syn::Token![,]>::parse_terminated);
     finish(test::expand(
-        &Vec::from_iter(devices),
+        &Vec::from_iter(options),
         &parse_macro_input!(item),
     ))
 }

@@ -1,36 +1,57 @@
 //! `#[device_test]`.
 
 use proc_macro2::TokenStream;
-use quote::quote;
-use syn::{Error, Ident, ItemFn};
+use quote::{ToTokens, quote};
+use syn::{Error, ItemFn, Meta};
 
-pub fn expand(devices: &[Ident], function: &ItemFn) -> syn::Result<TokenStream> {
-    let name = &function.sig.ident;
-    let on = |device: &Ident| match device.to_string().as_str() {
-        "cpu" => Ok(quote!(Cpu)),
-        "checked" => Ok(quote!(Checked)),
-        "gpu" => Ok(quote!(Gpu)),
-        _ => Err(Error::new(
-            device.span(),
-            "expected `cpu`, `checked` or `gpu`",
-        )),
+pub fn expand(options: &[Meta], function: &ItemFn) -> syn::Result<TokenStream> {
+    let (mut devices, mut can_run) = (Vec::new(), quote!(true));
+    for option in options {
+        match (option.path().to_token_stream().to_string().as_str(), option) {
+            ("cpu", Meta::Path(_)) => devices.push(quote!(Cpu)),
+            ("checked", Meta::Path(_)) => devices.push(quote!(Checked)),
+            ("gpu", Meta::Path(_)) => devices.push(quote!(Gpu)),
+            ("only_if", Meta::NameValue(pair)) => can_run = pair.value.to_token_stream(),
+            _ => {
+                let advice = "expected `cpu`, `checked`, `gpu` or `only_if = CONDITION`";
+                return Err(Error::new_spanned(option, advice));
+            }
+        }
+    }
+    if devices.is_empty() {
+        devices = vec![quote!(Cpu), quote!(Checked), quote!(Gpu)];
+    }
+
+    let mut function = function.clone();
+    let mut take = |name| {
+        function
+            .attrs
+            .extract_if(.., |attribute| attribute.path().is_ident(name))
+            .next()
     };
-    let devices = match devices {
-        [] => vec![quote!(Cpu), quote!(Checked), quote!(Gpu)],
-        _ => devices.iter().map(on).collect::<syn::Result<_>>()?,
-    };
+    if let Some(attribute) = take("should_panic") {
+        let advice =
+            "a kernel's panic comes back as an error: assert that `stream.finish()` is one";
+        return Err(Error::new_spanned(attribute, advice));
+    }
+    if take("ignore").is_some() {
+        can_run = quote!(false);
+    }
+
+    let (name, verdict) = (
+        &function.sig.ident,
+        quote!(::warpix_testing::Outcome::verdict),
+    );
     let bodies = match function.sig.inputs.len() {
-        0 => vec![quote!(Host(#name))],
+        0 => vec![quote!(Host(|| #verdict(#name())))],
         1 => devices
             .iter()
-            .map(|device| quote!(One(::warpix_testing::On::#device, #name)))
+            .map(|device| quote!(One(::warpix_testing::On::#device, |stream| #verdict(#name(stream)))))
             .collect(),
-        2 => vec![quote!(CpuAndGpu(#name))],
+        2 => vec![quote!(CpuAndGpu(|cpu, gpu| #verdict(#name(cpu, gpu))))],
         _ => {
-            return Err(Error::new(
-                name.span(),
-                "a test takes `stream: &Stream`, or `cpu: &Stream, gpu: &Stream`",
-            ));
+            let advice = "a test takes `stream: &Stream`, or `cpu: &Stream, gpu: &Stream`";
+            return Err(Error::new(name.span(), advice));
         }
     };
     Ok(quote! {
@@ -39,6 +60,7 @@ pub fn expand(devices: &[Ident], function: &ItemFn) -> syn::Result<TokenStream> 
             ::warpix_testing::Test {
                 path: concat!(module_path!(), "::", stringify!(#name)),
                 body: ::warpix_testing::Body::#bodies,
+                can_run: || #can_run,
             }
         })*
     })

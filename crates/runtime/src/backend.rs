@@ -87,9 +87,17 @@ pub trait Backend: Send {
     fn allocation(&self, address: u64) -> Result<Range<u64>>;
 
     /// # Safety
-    /// Both sides must stay valid until `finish`, except host memory that is not from `allocate`,
-    /// which a backend is done reading when this returns.
+    /// Both sides must stay valid until `finish`.
     unsafe fn copy(&mut self, transfer: Transfer) -> Result<()>;
+
+    /// A copy from the host that is done reading its source when this returns.
+    ///
+    /// # Safety
+    /// The source must be valid now, and the other side until `finish`.
+    unsafe fn copy_borrowed(&mut self, transfer: Transfer) -> Result<()> {
+        // SAFETY: this default is for a backend that copies at once.
+        unsafe { self.copy(transfer) }
+    }
 
     /// # Safety
     /// The bytes must lie in a device allocation.

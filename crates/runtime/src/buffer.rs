@@ -128,7 +128,7 @@ impl<T: Portable> Buffer<T> {
             size_of_val(values),
         );
         // SAFETY: the values fit, and the backend is done with them when this returns.
-        unsafe { self.stream().queue().backend.copy(transfer) }
+        unsafe { self.stream().queue().backend.copy_borrowed(transfer) }
     }
 
     /// A copy on the same stream.

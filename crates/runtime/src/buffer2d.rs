@@ -125,7 +125,7 @@ impl<T: Portable> Buffer2d<T> {
         );
         let transfer = self.transfer(self.packed(on_host(values.as_ptr())), self.rows());
         // SAFETY: the values fill the rows, and the backend is done with them when this returns.
-        unsafe { self.stream().queue().backend.copy(transfer) }
+        unsafe { self.stream().queue().backend.copy_borrowed(transfer) }
     }
 
     /// A copy on the same stream.

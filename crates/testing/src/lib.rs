@@ -3,16 +3,40 @@
 //! Whether there is a GPU is known only where the tests run, so they use their own harness: set
 //! `harness = false` for the test target, mark each test [`#[device_test]`](device_test), and call
 //! [`run`] from `main`. Without a GPU, the GPU's tests show as ignored. With `WARPIX_REQUIRE_GPU=1`
-//! they fail instead.
+//! they fail instead. A test that faults the GPU doesn't fail the others.
 
+mod isolation;
+
+use std::fmt::Display;
 use std::process::ExitCode;
 
 #[doc(hidden)]
 pub use inventory;
-pub use libtest_mimic::Trial;
-use libtest_mimic::{Arguments, Failed};
+use libtest_mimic::Arguments;
+pub use libtest_mimic::{Failed, Trial};
 pub use warpix_macros::device_test;
 use warpix_runtime::{Device, Program, Stream};
+
+/// What a test returns: `()`, or a `Result<(), E>` so that it can use `?`.
+#[diagnostic::on_unimplemented(message = "a test returns nothing, or a `Result<()>`")]
+pub trait Outcome {
+    /// Whether the test passed.
+    fn verdict(self) -> Verdict;
+}
+
+type Verdict = Result<(), Failed>;
+
+impl Outcome for () {
+    fn verdict(self) -> Verdict {
+        Ok(())
+    }
+}
+
+impl<E: Display> Outcome for Result<(), E> {
+    fn verdict(self) -> Verdict {
+        Ok(self?)
+    }
+}
 
 /// Where a test runs.
 #[doc(hidden)]
@@ -26,15 +50,16 @@ pub enum On {
 #[doc(hidden)]
 #[derive(Clone, Copy)]
 pub enum Body {
-    Host(fn()),
-    One(On, fn(&Stream)),
-    CpuAndGpu(fn(&Stream, &Stream)),
+    Host(fn() -> Verdict),
+    One(On, fn(&Stream) -> Verdict),
+    CpuAndGpu(fn(&Stream, &Stream) -> Verdict),
 }
 
 #[doc(hidden)]
 pub struct Test {
     pub path: &'static str,
     pub body: Body,
+    pub can_run: fn() -> bool,
 }
 
 inventory::collect!(Test);
@@ -46,6 +71,14 @@ pub fn expects_gpu() -> bool {
             .is_ok_and(|gpus| gpus.first().is_some_and(|gpu| gpu.usable().is_ok()))
 }
 
+/// Whether `program --version` works here: a condition for `#[device_test(only_if = ...)]`.
+pub fn has_program(program: &str) -> bool {
+    let answer = std::process::Command::new(program)
+        .arg("--version")
+        .output();
+    answer.is_ok_and(|answer| answer.status.success())
+}
+
 fn open(on: On, program: Program) -> Result<Stream, Failed> {
     let device = match on {
         On::Cpu => Device::cpu(),
@@ -55,7 +88,33 @@ fn open(on: On, program: Program) -> Result<Stream, Failed> {
     Ok(device.stream()?)
 }
 
-fn trial(&Test { path, body }: &Test, program: Program) -> Trial {
+impl Body {
+    /// Waiting at the end reports a kernel's failure that the test itself never looked for.
+    fn run(self, program: Program) -> Verdict {
+        match self {
+            Self::Host(test) => test(),
+            Self::One(on, test) => {
+                let stream = open(on, program)?;
+                test(&stream)?;
+                Ok(stream.finish()?)
+            }
+            Self::CpuAndGpu(test) => {
+                let (cpu, gpu) = (open(On::Cpu, program)?, open(On::Gpu, program)?);
+                test(&cpu, &gpu)?;
+                Ok(cpu.finish().and(gpu.finish())?)
+            }
+        }
+    }
+}
+
+fn trial(
+    &Test {
+        path,
+        body,
+        can_run,
+    }: &Test,
+    program: Program,
+) -> Trial {
     let name = path.split_once("::").map_or(path, |(_, in_crate)| in_crate);
     let (suffix, needs_gpu) = match body {
         Body::Host(_) => ("", false),
@@ -64,24 +123,15 @@ fn trial(&Test { path, body }: &Test, program: Program) -> Trial {
         Body::One(On::Gpu, _) => ("::gpu", true),
         Body::CpuAndGpu(_) => ("::cpu_and_gpu", true),
     };
-    // Waiting at the end reports a kernel's failure that the test itself never looked for.
-    let run = move || match body {
-        Body::Host(test) => {
-            test();
-            Ok(())
+    let name = format!("{name}{suffix}");
+    let trial = Trial::test(name.clone(), move || {
+        if needs_gpu {
+            isolation::run(&name, program, || body.run(program))
+        } else {
+            body.run(program)
         }
-        Body::One(on, test) => {
-            let stream = open(on, program)?;
-            test(&stream);
-            Ok(stream.finish()?)
-        }
-        Body::CpuAndGpu(test) => {
-            let (cpu, gpu) = (open(On::Cpu, program)?, open(On::Gpu, program)?);
-            test(&cpu, &gpu);
-            Ok(cpu.finish().and(gpu.finish())?)
-        }
-    };
-    Trial::test(format!("{name}{suffix}"), run).with_ignored_flag(needs_gpu && !expects_gpu())
+    });
+    trial.with_ignored_flag(!can_run() || needs_gpu && !expects_gpu())
 }
 
 /// Runs every `#[device_test]` of this test target, with the usual command line of `cargo test`.

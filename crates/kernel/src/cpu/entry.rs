@@ -95,12 +95,8 @@ impl Failure {
     /// Unwinds to the runtime, without the noise of a panic.
     #[cold]
     #[inline(never)]
-    #[track_caller]
-    pub fn raise(message: String) -> ! {
-        std::panic::resume_unwind(Box::new(Self {
-            message,
-            location: Location::caller(),
-        }))
+    pub fn raise(message: String, location: &'static Location<'static>) -> ! {
+        std::panic::resume_unwind(Box::new(Self { message, location }))
     }
 }
 
@@ -108,15 +104,18 @@ impl Failure {
 #[inline(never)]
 #[track_caller]
 pub fn fail(cause: Cause) -> ! {
-    Failure::raise(cause.to_string())
+    Failure::raise(cause.to_string(), Location::caller())
 }
 
 #[cold]
 #[inline(never)]
 #[track_caller]
 pub fn fail_misaligned(address: u64, alignment: usize) -> ! {
-    Failure::raise(std::format!(
-        "{}: {address:#x} is not a multiple of {alignment}",
-        Cause::Misaligned
-    ))
+    Failure::raise(
+        std::format!(
+            "{}: {address:#x} is not a multiple of {alignment}",
+            Cause::Misaligned
+        ),
+        Location::caller(),
+    )
 }

@@ -1,6 +1,7 @@
 //! Tells the runtime's checked mode what a kernel does.
 
 use core::cell::Cell;
+use core::panic::Location;
 use core::ptr::NonNull;
 use std::string::String;
 
@@ -30,6 +31,7 @@ pub trait Observer {
 
 std::thread_local! {
     static CURRENT: Cell<Option<NonNull<dyn Observer>>> = const { Cell::new(None) };
+    static PHASE: Cell<Option<&'static Location<'static>>> = const { Cell::new(None) };
 }
 
 /// Runs `blocks` with `observer` watching.
@@ -38,6 +40,7 @@ pub fn observe<R>(observer: &mut (dyn Observer + 'static), blocks: impl FnOnce()
     impl Drop for Restore {
         fn drop(&mut self) {
             CURRENT.set(self.0);
+            PHASE.set(None);
         }
     }
     let _restore = Restore(CURRENT.replace(Some(NonNull::from(observer))));
@@ -56,6 +59,24 @@ fn notify<R>(tag: Tag, event: impl FnOnce(&mut dyn Observer) -> R) -> R {
     result
 }
 
+/// Notes where a phase starts, to blame that line for what the toolkit's own closures do in it.
+#[inline(always)]
+#[track_caller]
+pub(crate) fn phase(tag: Tag) {
+    if tag != Tag::DIRECT {
+        PHASE.set(Some(Location::caller()));
+    }
+}
+
+#[track_caller]
+fn culprit() -> &'static Location<'static> {
+    let toolkit = file!().trim_end_matches("cpu/observer.rs");
+    match PHASE.get() {
+        Some(phase) if Location::caller().file().starts_with(toolkit) => phase,
+        _ => Location::caller(),
+    }
+}
+
 #[inline(always)]
 pub(crate) fn thread(tag: Tag, index: u32) {
     #[inline(never)]
@@ -71,6 +92,7 @@ pub(crate) fn thread(tag: Tag, index: u32) {
 pub(crate) fn barrier(tag: Tag) {
     #[inline(never)]
     fn report(tag: Tag) {
+        PHASE.set(None);
         notify(tag, |observer| observer.barrier());
     }
     if tag != Tag::DIRECT {
@@ -85,7 +107,7 @@ pub(crate) fn access<T>(tag: Tag, access: Access, address: *mut T) {
     #[track_caller]
     fn report(tag: Tag, access: Access, address: usize, bytes: usize) {
         if let Err(message) = notify(tag, |observer| observer.access(access, address, bytes)) {
-            Failure::raise(message);
+            Failure::raise(message, culprit());
         }
     }
     if tag != Tag::DIRECT {

@@ -18,17 +18,21 @@ fn phase(tag: Tag, count: u32, mut item: impl FnMut(u32)) {
 }
 
 #[device]
+#[track_caller]
 pub fn for_each<const THREADS: usize>(tag: Tag, count: u32, item: impl Fn(u32)) {
+    observer::phase(tag);
     phase(tag, count, item);
 }
 
 #[device]
+#[track_caller]
 pub fn for_each_2d<const THREADS: usize>(
     tag: Tag,
     width: u32,
     height: u32,
     item: impl Fn(u32, u32),
 ) {
+    observer::phase(tag);
     for y in 0..height {
         for x in 0..width {
             observer::thread(tag, y.wrapping_mul(width).wrapping_add(x));

@@ -38,6 +38,16 @@ fn host_pointer(address: u64) -> *mut c_void {
     with_exposed_provenance_mut(address as usize)
 }
 
+fn is_pinned(address: u64) -> bool {
+    let mut attribute = sys::CUpointer_attribute::CU_POINTER_ATTRIBUTE_MEMORY_TYPE;
+    let mut kind = 0u32;
+    // SAFETY: it only writes `kind`, which stays 0 for memory that the driver doesn't know.
+    let asked = unsafe {
+        sys::cuPointerGetAttributes(1, &mut attribute, &mut (&raw mut kind).cast(), address)
+    };
+    asked != sys::CUresult::CUDA_SUCCESS || kind != 0
+}
+
 impl GpuQueue {
     pub fn new(gpu: &'static Gpu, program: Program) -> Result<Self> {
         gpu.enter()?;
@@ -202,6 +212,15 @@ impl Backend for GpuQueue {
         };
         // SAFETY: the caller vouches for both sides.
         unsafe { sys::cuMemcpy2DAsync_v2(&copy, stream) }.doing("copy rows")
+    }
+
+    unsafe fn copy_borrowed(&mut self, transfer: Transfer) -> Result<()> {
+        // SAFETY: the driver stages ordinary memory before it returns, and we wait for pinned memory.
+        unsafe { self.copy(transfer) }?;
+        if transfer.row_bytes * transfer.rows > 0 && is_pinned(transfer.from.address) {
+            self.wait();
+        }
+        Ok(())
     }
 
     unsafe fn zero(&mut self, address: u64, bytes: usize) -> Result<()> {

@@ -1,0 +1,51 @@
+//! Every kind of type that may cross between host and device.
+
+use warpix_kernel::glam::{DVec3, Mat4, Vec3, Vec4};
+use warpix_kernel::prelude::*;
+
+#[derive(Clone, Copy, Debug, PartialEq, Portable)]
+#[repr(C)]
+pub struct Pair<T> {
+    pub first: T,
+    pub second: T,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Portable)]
+#[repr(C)]
+pub struct Nested {
+    pub wide: u128,
+    pub turn: Mat4,
+    pub color: Vec4,
+    pub far: DVec3,
+    pub near: Vec3,
+    pub pairs: [Pair<i16>; 2],
+    pub bytes: [u8; 4],
+}
+
+#[derive(Clone, Copy, Argument)]
+#[repr(u8)]
+pub enum Take {
+    Argument = 3,
+    Element = 200,
+}
+
+#[derive(Clone, Copy, Argument)]
+#[repr(C)]
+pub struct Job<'a> {
+    pub take: Take,
+    pub from: In<'a, Nested>,
+    pub invert: bool,
+}
+
+#[kernel]
+pub fn choose(i: Index, job: Job, argument: Nested, flip: u128, out: Out<Nested>) {
+    let mut chosen = match job.take {
+        Take::Argument => argument,
+        Take::Element => job.from.get(i),
+    };
+    if job.invert {
+        chosen.wide ^= flip;
+    }
+    chosen.pairs[1].second = chosen.pairs[0].first;
+    out.set(i, chosen);
+}

@@ -1,0 +1,11 @@
+//! Kernels that test the toolkit. Those in [`panics`] and [`races`] are faulty on purpose.
+
+#![no_std]
+#![forbid(unsafe_code)]
+#![allow(missing_docs, reason = "the tests say what each kernel shows")]
+
+pub mod arguments;
+pub mod lanes;
+pub mod panics;
+pub mod phases;
+pub mod races;
