@@ -7,6 +7,7 @@
 //!
 //! Arithmetic bounds its speed, at about a hundred instructions for each pixel.
 
+use warpix_kernel::glam::{DMat3, DVec3};
 use warpix_kernel::lanes::{Floats, Ints};
 use warpix_kernel::prelude::*;
 
@@ -31,9 +32,22 @@ pub struct Shift {
     pub steps: [f32; 3],
 }
 
+impl Shift {
+    /// The shift that adds `lab` to L, a and b, in the space that `to_xyz` describes.
+    pub fn new(to_xyz: DMat3, lab: DVec3) -> Self {
+        let rows = |matrix: DMat3| matrix.transpose().as_mat3().to_cols_array_2d();
+        let steps = lab.x / 116.0 + DVec3::new(lab.y / 500.0, 0.0, -lab.z / 200.0);
+        Self {
+            to_xyz: rows(to_xyz),
+            from_xyz: rows(to_xyz.inverse()),
+            steps: steps.as_vec3().to_array(),
+        }
+    }
+}
+
 #[device]
 impl Shift {
-    fn apply<const PRECISE: bool>(&self, linear: [Floats; 3]) -> [Floats; 3] {
+    pub(crate) fn apply<const PRECISE: bool>(&self, linear: [Floats; 3]) -> [Floats; 3] {
         let dot = |row: [f32; 3], [a, b, c]: [Floats; 3], start: Floats| {
             c.fma(
                 Floats::splat(row[2]),

@@ -10,6 +10,7 @@
 #![forbid(unsafe_code)]
 
 pub mod channels;
+pub mod checks;
 pub mod curve;
 pub mod lab;
 pub mod orient;

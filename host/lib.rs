@@ -4,6 +4,7 @@ pub mod batch;
 pub mod cli;
 pub mod color;
 pub mod device;
+pub mod doctor;
 pub mod formats;
 pub mod frame;
 pub mod ops;

@@ -63,6 +63,12 @@ pub(super) struct Cli {
 pub(super) enum Command {
     /// Show the format, size, depth, frames and profile of images
     Info(InfoArgs),
+    /// Describe the driver and the GPUs, and test that every device agrees with the host
+    Doctor {
+        /// Print one JSON object
+        #[arg(long)]
+        json: bool,
+    },
     /// Draw a sample picture, and write it through any operations
     Sample {
         /// Where to write it, in any form that -o takes

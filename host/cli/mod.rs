@@ -3,6 +3,7 @@
 mod args;
 mod console;
 mod convert;
+mod doctor;
 mod info;
 mod interrupt;
 mod sample;
@@ -31,6 +32,7 @@ pub fn main() -> ExitCode {
     let result = match cli.command {
         None => convert::files(cli.files, cli.processing),
         Some(Command::Info(args)) => info::run(args),
+        Some(Command::Doctor { json }) => doctor::run(json),
         Some(Command::Sample { file, processing }) => convert::sample(&file, *processing),
         Some(Command::Completions { shell }) => completions(shell),
     };

@@ -3,7 +3,7 @@
 use std::str::FromStr;
 use std::sync::Arc;
 
-use glam::DMat3;
+use glam::DVec3;
 use warpix_gpu::lab::{Shift, shift_bytes, shift_deep};
 use warpix_gpu::pixelwise::GROUPS;
 use warpix_runtime::Blocks;
@@ -50,18 +50,7 @@ impl FromStr for LabShift {
 impl LabShift {
     fn shift_color(&self, context: &mut Context, frame: &Frame) -> Result<Frame> {
         let (space, pixel) = (context.color_space(), frame.pixel_type());
-        let rows = |matrix: DMat3| matrix.transpose().as_mat3().to_cols_array_2d();
-        let lightness = self.l / 116.0;
-        let shift = Shift {
-            to_xyz: rows(space.to_xyz),
-            from_xyz: rows(space.to_xyz.inverse()),
-            steps: [
-                lightness + self.a / 500.0,
-                lightness,
-                lightness - self.b / 200.0,
-            ]
-            .map(|step| step as f32),
-        };
+        let shift = Shift::new(space.to_xyz, DVec3::new(self.l, self.a, self.b));
 
         let (stream, source) = (frame.stream(), frame.view());
         let mut out = Frame::new(stream, frame.size(), pixel)?;

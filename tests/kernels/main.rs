@@ -1,5 +1,6 @@
 //! The kernels against plain float64 references, on every device, and the devices against each other.
 
+mod checks;
 mod images;
 mod lab_shift;
 mod orient;
