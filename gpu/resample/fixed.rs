@@ -6,7 +6,6 @@
 //!
 //! Like Pillow, it rounds to 8 bits between the two sums.
 
-use warpix_kernel::Walk;
 use warpix_kernel::lanes::{BYTES, Bytes, Sums};
 use warpix_kernel::prelude::*;
 
@@ -33,33 +32,101 @@ pub struct Axis<'a> {
     pub pairs: u32,
 }
 
+/// A tile's part of an [`Axis`], in shared memory. Read from global memory, the weights would make
+/// each step of a sum wait for the cache.
+struct Staged<'a> {
+    from: Axis<'a>,
+    first: Shared<'a, u32>,
+    weights: Shared<'a, WeightPairs>,
+}
+
 #[device]
-impl Axis<'_> {
-    /// A group's outputs, from the window of `source` that `first` names.
-    fn apply<S: Space>(&self, group: u32, source: Walk<Bytes, S>) -> [Bytes; GROUP] {
-        let weights = self.weights.slice(group * self.pairs, self.pairs);
+impl<'a> Staged<'a> {
+    /// Makes room for `outputs` outputs from `start` on.
+    fn new<'b: 'a>(
+        block: &mut Block<'b, THREADS>,
+        axis: Axis<'a>,
+        start: u32,
+        outputs: u32,
+    ) -> Self {
+        let (start, groups, pairs) = (start / GROUP as u32, outputs / GROUP as u32, axis.pairs);
+        let from = Axis {
+            first: axis.first.slice(start, groups),
+            weights: axis.weights.slice(start * pairs, groups * pairs),
+            pairs,
+        };
+        Self {
+            from,
+            first: block.shared(groups),
+            weights: block.shared(groups * pairs),
+        }
+    }
+
+    /// Copies entry `i` of each table that has one.
+    fn copy(&self, i: u32) {
+        if i < self.first.len() {
+            self.first.set(i, self.from.first.get(i));
+        }
+        if i < self.weights.len() {
+            self.weights.set(i, self.from.weights.get(i));
+        }
+    }
+
+    /// A group's outputs, from column `x` of `source`, whose top row is number `top` of the axis.
+    fn apply(
+        &self,
+        group: u32,
+        source: View2d<Bytes, impl Space>,
+        x: u32,
+        top: u32,
+    ) -> [Bytes; GROUP] {
+        let pairs = self.from.pairs;
+        let window = source.column(x, self.first.get(group) - top, 2 * pairs);
         let mut sums = [Sums::splat(1 << (FRACTION_BITS - 1)); GROUP];
-        source.for_each_pair(weights, |[upper, lower], WeightPairs(weights)| {
-            let pairs = upper.zip(lower);
-            sums = array(|output| sums[output].add_products(pairs, weights[output]));
-        });
+        window.for_each_pair(
+            self.weights.slice(group * pairs, pairs),
+            |[upper, lower], WeightPairs(weights)| {
+                let pairs = upper.zip(lower);
+                sums = array(|output| sums[output].add_products(pairs, weights[output]));
+            },
+        );
         array(|output| sums[output].narrow(FRACTION_BITS))
     }
 }
 
-/// The shared memory that a block needs, if its tile's `width` pixels come from `span` of the source.
-pub const fn shared_bytes(vector: u32, channels: u32, span: u32, width: u32) -> u32 {
-    let (turned, wide) = (
-        (span * channels).next_multiple_of(vector) + vector,
-        width * channels,
-    );
-    vector * (turned + if turned > wide { turned } else { wide })
+/// What a block's shared memory depends on.
+#[derive(Clone, Copy)]
+pub struct Tile {
+    /// The device's [`BYTES`].
+    pub rows: u32,
+    /// Output pixels across.
+    pub width: u32,
+    /// The most source pixels that they draw on.
+    pub span: u32,
+    /// Samples in a pixel.
+    pub channels: u32,
 }
 
+impl Tile {
+    /// The shared memory that a block needs.
+    pub fn shared_bytes(self, xs: &Axis, ys: &Axis) -> u32 {
+        let staged = |outputs: u32, axis: &Axis| {
+            outputs / GROUP as u32 * (4 + axis.pairs * size_of::<WeightPairs>() as u32) + 64
+        };
+        let turned = (self.span * self.channels).next_multiple_of(self.rows) + self.rows;
+        staged(self.width, xs)
+            + staged(self.rows, ys)
+            + self.rows * (turned + turned.max(self.width * self.channels))
+    }
+}
+
+/// Small blocks, and many of them, keep a multiprocessor busy while each waits at its barriers.
+const THREADS: usize = 128;
+
 /// Each block makes [`BYTES`] rows of `tile_width` pixels.
-#[kernel(C in [1, 3], T in [128, 256])]
-pub fn resample<const C: u32, const T: usize>(
-    block: &mut Block<T>,
+#[kernel(C in [1, 3], min_blocks = 6)]
+pub fn resample<const C: u32>(
+    block: &mut Block<THREADS>,
     source: In2d<u8>,
     xs: Axis,
     ys: Axis,
@@ -69,36 +136,31 @@ pub fn resample<const C: u32, const T: usize>(
     let (left, top) = (block.x() * tile_width, block.y() * BYTES);
     let out = out.tile(left * C, top, tile_width * C, BYTES);
     let width = out.width() / C;
-    let (first_x, first_y) = (left / GROUP as u32, top / GROUP as u32);
+    let (xs, ys) = (
+        Staged::new(block, xs, left, width),
+        Staged::new(block, ys, top, BYTES),
+    );
+    block.for_each(xs.weights.len().max(ys.weights.len()), |i| {
+        xs.copy(i);
+        ys.copy(i);
+    });
 
     // The source pixels that the tile draws on, and the vectors that hold them.
-    let start = xs.first.get(first_x);
-    let span = xs.first.get(first_x + width / GROUP as u32 - 1) + 2 * xs.pairs - start;
+    let start = xs.first.get(0);
+    let span = xs.first.get(xs.first.len() - 1) + 2 * xs.from.pairs - start;
     let skipped = start * C / BYTES;
     let vectors = ((start + span) * C).div_ceil(BYTES) - skipped;
-
-    let source = source.cast::<Bytes>();
     let turned = block.shared::<Bytes>(vectors * BYTES);
     let sums = block.shared::<Bytes>(turned.len().max(width * C));
 
-    let tall = sums.rows(vectors, BYTES);
-    block.fill_rows(tall, |x, group| {
-        let group = first_y + group;
-        ys.apply(
-            group,
-            source.column(skipped + x, ys.first.get(group), 2 * ys.pairs),
-        )
-    });
+    let (source, tall) = (source.cast::<Bytes>(), sums.rows(vectors, BYTES));
+    block.fill_rows(tall, |x, group| ys.apply(group, source, skipped + x, 0));
     block.transpose(tall.cast(), turned.rows(1, turned.len()).cast());
 
     // Now each source pixel is a row, with one vector for each channel.
     let pixels = turned.slice(start * C % BYTES, span * C).rows(C, span);
     block.fill_rows(sums.rows(C, width), |channel, group| {
-        let group = first_x + group;
-        xs.apply(
-            group,
-            pixels.column(channel, xs.first.get(group) - start, 2 * xs.pairs),
-        )
+        xs.apply(group, pixels, channel, start)
     });
     block.transpose_back(sums.rows(1, width * C).cast(), out);
 }

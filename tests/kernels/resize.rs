@@ -199,6 +199,34 @@ fn large_ratios_match_the_reference(stream: &Stream) {
     }
 }
 
+/// Ratios on both sides of where each kernel's tiles stop fitting in a GPU's shared memory.
+#[device_test(cpu, gpu)]
+fn ratios_at_the_limits_match_the_reference(stream: &Stream) {
+    for (across, down) in [(49, 49), (51, 9), (9, 155), (1, 157)] {
+        check(
+            stream,
+            Filter::Lanczos3,
+            RGB8,
+            Size::new(9 * across, 9 * down),
+            Size::new(9, 9),
+        );
+    }
+    check(
+        stream,
+        Filter::Box,
+        RGB8,
+        Size::new(555, 555),
+        Size::new(5, 5),
+    );
+    check(
+        stream,
+        Filter::Lanczos3,
+        RGB8,
+        Size::new(260, 9 * 155),
+        Size::new(260, 9),
+    );
+}
+
 #[device_test(cpu, gpu)]
 fn seeded_sizes_match_the_reference(stream: &Stream) {
     let mut random = fastrand::Rng::with_seed(1);

@@ -1,8 +1,6 @@
 //! Tables and tiles for the fixed-point kernel.
 
-use warpix_gpu::resample::fixed::{
-    Axis, FRACTION_BITS, GROUP, WeightPairs, resample, shared_bytes,
-};
+use warpix_gpu::resample::fixed::{Axis, FRACTION_BITS, GROUP, Tile, WeightPairs, resample};
 use warpix_gpu::sample::ROW_MULTIPLE;
 use warpix_kernel::lanes::BYTES_ON;
 use warpix_runtime::{Blocks, Buffer, PerDevice};
@@ -18,19 +16,28 @@ const TILE_STEP: PerDevice<u32> = PerDevice { gpu: 4, cpu: 32 };
 /// The most bytes of a source row, or of an output row, that a tile should span. A GPU wants several
 /// blocks on each multiprocessor, and a core wants its tile in cache.
 const TILE_BYTES: PerDevice<u32> = PerDevice {
-    gpu: 896,
+    gpu: 752,
     cpu: 6144,
 };
-/// The longest reach, across, of the narrowest tile that still fits in a GPU's shared memory.
-const LONGEST_REACH: u32 = 600;
+/// The longest reach of the narrowest tile that still fits in a GPU's shared memory: about 50:1.
+const LONGEST_REACH: u32 = 448;
+/// The same down the columns, where only the weights take room. Past it, 14 bits are too few.
+const LONGEST_REACH_DOWN: u32 = 1400;
 
 /// Whether the kernel takes this job. The answer is the same on every device, as the bytes must be.
 pub(super) fn suits(pixel: PixelType, [xs, ys]: [Scaling; 2]) -> bool {
-    // Past that reach, 14 bits would also be too few for the weights.
-    let fits = |axis: Scaling| {
-        axis.reach(TILE_STEP.gpu) <= LONGEST_REACH && axis.reach(GROUP as u32) < axis.from
+    let fits = |axis: Scaling, longest| {
+        axis.reach(TILE_STEP.gpu) <= longest && axis.reach(GROUP as u32) < axis.from
     };
-    pixel.depth == Depth::U8 && !pixel.channels.has_alpha() && fits(xs) && fits(ys)
+    let longest_down = if xs.from == xs.to {
+        LONGEST_REACH_DOWN
+    } else {
+        LONGEST_REACH
+    };
+    pixel.depth == Depth::U8
+        && !pixel.channels.has_alpha()
+        && fits(xs, LONGEST_REACH)
+        && fits(ys, longest_down)
 }
 
 struct Table {
@@ -108,22 +115,29 @@ pub(super) fn launch(
 
     // The last group's window may be longer than its outputs need.
     let span = |width: u32| axes[0].reach(width) + 2;
-    let tile_bytes = std::env::var("TB").map_or(stream.pick(TILE_BYTES), |v| v.parse().unwrap());
+    let tile_bytes = stream.pick(TILE_BYTES);
     let fits = |width: &u32| span(*width).max(*width) * channels <= tile_bytes;
     let widths = (step..=out.padded_width()).step_by(step as usize);
     let width = widths.take_while(fits).last().unwrap_or(step);
 
-    let grid = Blocks::new_2d(
-        out.size().width.div_ceil(width),
-        out.size().height.div_ceil(rows),
-    )
-    .with_shared(shared_bytes(rows, channels, span(width), width));
-    let (source, xs, ys, out) = (frame.view(), xs.view(), ys.view(), out.view_mut());
+    let (xs, ys, size) = (xs.view(), ys.view(), out.size());
+    let shared = Tile {
+        rows,
+        width,
+        span: span(width),
+        channels,
+    }
+    .shared_bytes(&xs, &ys);
+    let grid =
+        Blocks::new_2d(size.width.div_ceil(width), size.height.div_ceil(rows)).with_shared(shared);
     Ok(match channels {
-        1 => stream.launch(grid, resample::<1, 256>(source, xs, ys, width, out)),
-        _ if std::env::var("T128").is_ok() => {
-            stream.launch(grid, resample::<3, 128>(source, xs, ys, width, out))
-        }
-        _ => stream.launch(grid, resample::<3, 256>(source, xs, ys, width, out)),
+        1 => stream.launch(
+            grid,
+            resample::<1>(frame.view(), xs, ys, width, out.view_mut()),
+        ),
+        _ => stream.launch(
+            grid,
+            resample::<3>(frame.view(), xs, ys, width, out.view_mut()),
+        ),
     }?)
 }

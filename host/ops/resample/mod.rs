@@ -32,6 +32,19 @@ pub(super) fn resample(context: &mut Context, frame: &Frame, size: Size) -> Resu
             to: size.height,
         },
     ];
+    // At ratios too large for the fast kernel's tiles, it can still do nearly all of the work alone.
+    let down = [
+        Scaling {
+            to: input.width,
+            ..axes[0]
+        },
+        axes[1],
+    ];
+    let suits = |axes| filter != Filter::Nearest && fixed::suits(frame.pixel_type(), axes);
+    if !suits(axes) && suits(down) && size.height < input.height {
+        let short = resample(context, frame, Size::new(input.width, size.height))?;
+        return resample(context, &short, size);
+    }
     let mut out = Frame::new(frame.stream(), size, frame.pixel_type())?;
     if filter == Filter::Nearest {
         copy_nearest(context, frame, axes, &mut out)?;

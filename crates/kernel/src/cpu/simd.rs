@@ -64,7 +64,7 @@ mod x86 {
             core::arch::asm!(
                 "movzx {:e}, byte ptr [{}]",
                 lateout(reg) flag,
-                in(reg) AVX2.as_ptr(),
+                in(reg) AVX2.as_ptr().expose_provenance(),
                 options(pure, nomem, nostack, preserves_flags),
             );
         }

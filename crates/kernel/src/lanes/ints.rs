@@ -22,13 +22,21 @@ operators! { Ints, i32:
     BitXor bitxor(a, b) = a ^ b, _mm256_xor_si256;
 }
 
+/// A shift wraps at 32, as `wrapping_shl` does.
+#[cfg(target_arch = "x86_64")]
+#[device]
+fn shift_count(bits: u32) -> core::arch::x86_64::__m128i {
+    // SAFETY: every x86-64 processor has SSE2.
+    unsafe { core::arch::x86_64::_mm_cvtsi32_si128(bits as i32 & 31) }
+}
+
 #[device]
 impl Shl<u32> for Ints {
     type Output = Self;
 
     fn shl(self, bits: u32) -> Self {
         vector!(
-            avx2: Self(_mm256_sll_epi32(self.0, _mm_cvtsi32_si128(bits as i32 & 31))),
+            avx2: Self(_mm256_sll_epi32(self.0, shift_count(bits))),
             each: Self::from_fn(|lane| self.lane(lane).wrapping_shl(bits)),
         )
     }
@@ -40,7 +48,7 @@ impl Shr<u32> for Ints {
 
     fn shr(self, bits: u32) -> Self {
         vector!(
-            avx2: Self(_mm256_sra_epi32(self.0, _mm_cvtsi32_si128(bits as i32 & 31))),
+            avx2: Self(_mm256_sra_epi32(self.0, shift_count(bits))),
             each: Self::from_fn(|lane| self.lane(lane).wrapping_shr(bits)),
         )
     }
@@ -75,7 +83,7 @@ impl Ints {
     /// `width` bits from bit `first` on, as an unsigned number. `width` is 1 to 32.
     pub fn field(self, first: u32, width: u32) -> Self {
         let shifted = vector!(
-            avx2: Self(_mm256_srl_epi32(self.0, _mm_cvtsi32_si128(first as i32 & 31))),
+            avx2: Self(_mm256_srl_epi32(self.0, shift_count(first))),
             each: Self::from_fn(|lane| (self.lane(lane) as u32).wrapping_shr(first) as i32),
         );
         shifted & (u32::MAX >> (32 - width)) as i32
