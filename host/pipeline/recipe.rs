@@ -20,7 +20,7 @@ pub enum Step {
 }
 
 /// What to do to every image.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Recipe {
     /// How to decode it. The pixel limit also holds for what the steps make.
     pub decode: DecodeOptions,

@@ -10,6 +10,7 @@ mod metadata;
 mod needs;
 mod pairs;
 mod peers;
+mod photos;
 mod round_trip;
 mod variants;
 
@@ -21,6 +22,7 @@ fn main() -> std::process::ExitCode {
         jpeg::trials(),
         metadata::trials(),
         pairs::trials(),
+        photos::trials(),
         round_trip::trials(),
         variants::trials(),
     ];
