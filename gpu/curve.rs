@@ -67,3 +67,61 @@ pub fn cubic(table: In<Quad>, value: Floats) -> Floats {
     unrolled::<3>(|k| sum = sum.fma(t, coefficients[2 - k].as_floats()));
     sum
 }
+
+/// `coefficients` start with the constant.
+#[device]
+pub fn polynomial<const N: usize>(x: Floats, coefficients: [f32; N]) -> Floats {
+    let mut sum = Floats::splat(coefficients[N - 1]);
+    unrolled::<N>(|k| {
+        if k > 0 {
+            sum = sum.fma(x, Floats::splat(coefficients[N - 1 - k]));
+        }
+    });
+    sum
+}
+
+/// `value` to a positive power, to about a part in a million. A negative value gives the mirror
+/// image of the curve, and values too small to be normal floats give zero.
+#[device]
+#[expect(clippy::approx_constant, reason = "fitted coefficients")]
+pub fn power(value: Floats, exponent: f32) -> Floats {
+    // size = 2^twos (1 + rest), with 1 + rest between the square roots of a half and of two.
+    let size = value.abs();
+    let twos = (size.as_ints() - core::f32::consts::FRAC_1_SQRT_2.to_bits() as i32) >> 23;
+    let rest = (size.as_ints() - (twos << 23)).as_floats() - 1.0;
+    let log2 = polynomial(
+        rest,
+        [
+            1.442_694_8,
+            -0.721_357_6,
+            0.480_932_33,
+            -0.360_064_66,
+            0.286_885_1,
+            -0.250_497_34,
+            0.235_715_54,
+            -0.143_023_82,
+        ],
+    )
+    .fma(rest, twos.to_floats());
+
+    let scaled = (log2 * exponent).clamp(-125.0, 127.0);
+    let whole = scaled.round();
+    let exp2 = polynomial(
+        scaled - whole.to_floats(),
+        [
+            1.0,
+            0.693_147_2,
+            0.240_222_28,
+            0.055_503_27,
+            0.009_672_171,
+            0.001_340_043_3,
+        ],
+    );
+    let signed = (exp2.as_ints() + (whole << 23)) | (value.as_ints() & i32::MIN);
+
+    let finite = size
+        .less(Floats::splat(f32::MIN_POSITIVE))
+        .select(Floats::splat(0.0), signed.as_floats());
+    size.less(Floats::splat(f32::INFINITY))
+        .select(finite, value)
+}

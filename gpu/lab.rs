@@ -11,7 +11,7 @@ use warpix_kernel::glam::{DMat3, DVec3};
 use warpix_kernel::lanes::{Floats, Ints};
 use warpix_kernel::prelude::*;
 
-use crate::curve::{self, CUBIC, TO_BYTE};
+use crate::curve::{self, CUBIC, TO_BYTE, polynomial};
 use crate::pixelwise::map_pixels;
 use crate::sample::Sample;
 
@@ -102,18 +102,6 @@ fn cube_root<const PRECISE: bool>(value: Floats) -> Floats {
         // The best cubic through cubed^(-2/3), over the values that `cubed` takes.
         rough * polynomial(cubed, [2.718_401, -3.261_292, 2.034_061, -0.491_177])
     }
-}
-
-/// `coefficients` start with the constant.
-#[device]
-fn polynomial<const N: usize>(x: Floats, coefficients: [f32; N]) -> Floats {
-    let mut sum = Floats::splat(coefficients[N - 1]);
-    unrolled::<N>(|k| {
-        if k > 0 {
-            sum = sum.fma(x, Floats::splat(coefficients[N - 1 - k]));
-        }
-    });
-    sum
 }
 
 /// Bytes in one channel's table for [`curve::to_byte`].

@@ -9,11 +9,15 @@
 #![no_std]
 #![forbid(unsafe_code)]
 
+pub mod adjust;
 pub mod channels;
 pub mod checks;
+pub mod cube;
 pub mod curve;
+pub mod depth;
 pub mod lab;
 pub mod orient;
+pub mod pixels;
 pub mod pixelwise;
 pub mod resample;
 pub mod sample;

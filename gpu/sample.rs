@@ -17,6 +17,12 @@ pub trait Sample: Portable {
     const PER_WORD: usize = 4 / size_of::<Self>();
     /// White, or opaque.
     const FULL: f32;
+    /// A word of such samples.
+    const FULL_WORD: i32 = if Self::PER_WORD == 1 {
+        1f32.to_bits() as i32
+    } else {
+        -1
+    };
 
     /// The value of a sample with these bits.
     fn value(bits: Ints) -> Floats;
@@ -75,6 +81,16 @@ impl Sample for f32 {
 #[device]
 pub fn unpack<S: Sample>(words: &[Ints], index: usize) -> Ints {
     words[index / S::PER_WORD].field((index % S::PER_WORD) as u32 * S::BITS, S::BITS)
+}
+
+/// The word that holds the first of `samples`, which are bits. Bytes are clamped.
+#[device]
+pub fn pack<S: Sample>(samples: &[Ints]) -> Ints {
+    match S::PER_WORD {
+        4 => Ints::pack_bytes(array(|index| samples[index])),
+        2 => samples[0].pick_bytes(samples[1], 0x5410),
+        _ => samples[0],
+    }
 }
 
 /// Whether pixels of this many channels end in alpha.

@@ -1,5 +1,6 @@
 //! An image in a device's memory.
 
+use warpix_gpu::pixels::Image;
 use warpix_gpu::sample::ROW_MULTIPLE;
 use warpix_kernel::{In2d, Out2d};
 use warpix_runtime::Buffer2d;
@@ -70,6 +71,15 @@ impl Frame {
     /// The image as a kernel's input.
     pub fn view(&self) -> In2d<'_, u8> {
         self.rows.view()
+    }
+
+    /// The image as the input of a kernel that takes any channels.
+    pub fn image(&self) -> Image<'_> {
+        Image {
+            rows: self.view(),
+            width: self.size.width,
+            channels: self.pixel.channels.count() as u32,
+        }
     }
 
     /// The image as a kernel's output.

@@ -82,6 +82,15 @@ impl Depth {
     /// Every sample type.
     pub const ALL: [Self; 3] = [Self::U8, Self::U16, Self::F32];
 
+    /// The value of white, and of opaque.
+    pub const fn full_scale(self) -> f64 {
+        match self {
+            Self::U8 => u8::MAX as f64,
+            Self::U16 => u16::MAX as f64,
+            Self::F32 => 1.0,
+        }
+    }
+
     /// Bytes in a sample.
     pub const fn bytes(self) -> usize {
         self as usize

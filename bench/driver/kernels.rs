@@ -16,7 +16,7 @@ use fast_image_resize::{ResizeOptions, Resizer};
 use image::metadata::Orientation;
 use warpix::device::{self, Stream};
 use warpix::frame::Frame;
-use warpix::ops::{CATALOG, Context, Operation, Orient, Settings};
+use warpix::ops::{CATALOG, Context, Operation, Orient, Settings, fuse};
 use warpix::raster::{Channels, Depth, PixelType, Raster, Samples, Size};
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
@@ -124,7 +124,7 @@ impl Request {
         warpix(
             stream,
             SettingFlags::try_parse_from(&self.settings)?.settings,
-            &operations,
+            &fuse(operations),
             &source,
         )
     }

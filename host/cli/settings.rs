@@ -12,7 +12,7 @@ use crate::formats::{
     Compression, DecodeOptions, EncodeOptions, Format, MetadataPolicy, Quality, Subsampling,
 };
 use crate::ops;
-use crate::pipeline::Recipe;
+use crate::pipeline::{Recipe, Step};
 
 #[derive(Args)]
 pub(super) struct Processing {
@@ -130,7 +130,7 @@ impl Processing {
                 max_pixels: encoding.limit.max_pixels,
                 frame: encoding.frame,
             },
-            steps: self.steps.0.clone(),
+            steps: Step::fuse(&self.steps.0),
             settings: self.operations.clone(),
             encode: EncodeOptions {
                 quality: encoding.quality,
@@ -139,7 +139,7 @@ impl Processing {
                 lossless: encoding.lossless,
                 compression: encoding.compression,
                 metadata: encoding.metadata,
-                background: None,
+                background: self.operations.background,
             },
         }
     }

@@ -2,6 +2,7 @@
 
 use std::str::FromStr;
 
+use super::{Profile, ProfileError, convert};
 use crate::raster::{Channels, Raster, Samples, Size};
 
 /// The text is not a colour.
@@ -27,15 +28,37 @@ impl Color {
         self.rgba[0] == self.rgba[1] && self.rgba[1] == self.rgba[2]
     }
 
-    /// One opaque pixel: the colour over white.
-    pub(crate) fn swatch(self) -> Raster {
-        let [color @ .., alpha] = self.rgba;
-        let samples = color.map(|sample| sample * alpha + 1.0 - alpha);
-        Raster::new(
+    /// The opaque colour that it shows over white.
+    pub fn over_white(self) -> Self {
+        let [red, green, blue, alpha] = self.rgba;
+        let over = |sample: f32| sample * alpha + (1.0 - alpha);
+        Self {
+            rgba: [over(red), over(green), over(blue), 1.0],
+        }
+    }
+
+    /// The red, green, blue and alpha that show this colour under `profile`. `None` is sRGB.
+    pub fn in_profile(self, profile: Option<&Profile>) -> Result<[f32; 4], ProfileError> {
+        let is_black_or_white = self.is_neutral() && self.rgba[0].fract() == 0.0;
+        let profile = profile
+            .filter(|_| !is_black_or_white)
+            .and_then(|profile| profile.for_color(true));
+        if profile.is_none() {
+            return Ok(self.rgba);
+        }
+        let pixel = Raster::new(
             Size::new(1, 1),
-            Channels::Rgb,
-            Samples::F32(samples.to_vec()),
-        )
+            Channels::Rgba,
+            Samples::F32(self.rgba.to_vec()),
+        );
+        let converted = convert(&pixel, None, profile.as_ref())?;
+        let [red, green, blue, alpha] = bytemuck::pod_read_unaligned(converted.bytes());
+        // A grey must stay exactly grey, or it would give a grey image colour.
+        Ok(if self.is_neutral() {
+            [green, green, green, alpha]
+        } else {
+            [red, green, blue, alpha]
+        })
     }
 }
 

@@ -2,11 +2,11 @@
 
 use super::{
     Capabilities, Color, Document, EncodeOptions, Error, Format, Frame, FrameSupport,
-    MetadataPolicy, Profile, Result,
+    MetadataPolicy, Result,
 };
 use crate::{
     color, pixels,
-    raster::{Channels, Depth, PixelType},
+    raster::{Channels, PixelType},
 };
 
 /// Afterwards each frame has a pixel type that `format` holds and a profile that suits it, and
@@ -84,7 +84,7 @@ fn fit_frame(
     }
     if frame.raster.pixel_type().channels.has_alpha() && !pixel.channels.has_alpha() {
         let raster = pixels::with_channels(frame.raster, Channels::new(color, true));
-        let behind = in_profile(background, frame.profile.as_ref())?;
+        let behind = background.over_white().in_profile(frame.profile.as_ref())?;
         frame.raster = pixels::flatten(&raster, &behind[..pixel.channels.count()]);
     }
     frame.raster = pixels::with_channels(
@@ -92,13 +92,4 @@ fn fit_frame(
         pixel.channels,
     );
     Ok(frame)
-}
-
-/// The samples that show as `background` under `profile`.
-fn in_profile(background: Color, profile: Option<&Profile>) -> Result<Vec<f32>> {
-    let mut swatch = background.swatch();
-    if profile.is_some() && background != Color::WHITE {
-        swatch = color::convert(&swatch, None, profile)?;
-    }
-    Ok(pixels::samples_mut(&mut pixels::with_depth(swatch, Depth::F32)).to_vec())
 }

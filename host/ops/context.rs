@@ -5,8 +5,9 @@ use std::sync::Arc;
 
 use super::color_space::ColorSpace;
 use super::{Filter, Gravity, Result};
-use crate::color::MatrixSpace;
+use crate::color::{Color, MatrixSpace, Profile};
 use crate::device::Stream;
+use crate::raster::Channels;
 
 /// Settings that apply to every operation.
 #[derive(Clone, Debug, Default, clap::Args)]
@@ -31,6 +32,11 @@ pub struct Settings {
         ignore_case = true
     )]
     pub gravity: Gravity,
+
+    /// What fills new or transparent areas: a name, '#ffaa00' or 255,170,0 [default: white, or
+    /// clear where there is alpha]
+    #[arg(long, value_name = "COLOUR")]
+    pub background: Option<Color>,
 }
 
 /// How many tables a context keeps. A folder of photos has only so many sizes.
@@ -46,6 +52,7 @@ pub struct Context {
     pub(super) stream: Stream,
     pub(super) settings: Settings,
     color_space: Option<Arc<ColorSpace>>,
+    profile: Option<Profile>,
     /// The longest unused comes first.
     tables: Vec<Kept>,
 }
@@ -57,6 +64,7 @@ impl Context {
             stream,
             settings,
             color_space: None,
+            profile: None,
             tables: Vec::new(),
         }
     }
@@ -64,6 +72,29 @@ impl Context {
     /// Says what colours the next frames' samples stand for. `None`, the default, is sRGB.
     pub fn set_color_space(&mut self, space: Option<MatrixSpace>) {
         self.color_space = space.map(|space| Arc::new(ColorSpace::from(space)));
+    }
+
+    /// Gives the next frames' profile, to which added colours are converted. `None` is sRGB.
+    pub fn set_profile(&mut self, profile: Option<Profile>) {
+        self.profile = profile;
+    }
+
+    pub(super) fn profile(&self) -> Option<&Profile> {
+        self.profile.as_ref()
+    }
+
+    /// The red, green, blue and alpha that fill new areas of a frame with `channels`, from 0 to 1.
+    pub fn background(&self, channels: Channels) -> Result<[f32; 4]> {
+        let default = if channels.has_alpha() {
+            Color::CLEAR
+        } else {
+            Color::WHITE
+        };
+        Ok(self
+            .settings
+            .background
+            .unwrap_or(default)
+            .in_profile(self.profile())?)
     }
 
     pub(super) fn color_space(&self) -> Arc<ColorSpace> {

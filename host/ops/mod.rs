@@ -1,9 +1,12 @@
 //! The operations. Each file declares one's flag, works out its tables, and launches its kernels.
 
+mod adjust;
 mod channels;
 mod color_space;
 mod context;
+mod depth;
 mod dispatch;
+mod fraction;
 mod gravity;
 mod lab_shift;
 mod orient;
@@ -13,7 +16,9 @@ mod size;
 
 use std::sync::Arc;
 
+pub use adjust::{Adjustment, Cube, CubeError, fuse};
 pub use context::{Context, Settings};
+pub use depth::ToDepth;
 pub use gravity::Gravity;
 pub use lab_shift::LabShift;
 pub use orient::Orient;
@@ -21,12 +26,30 @@ pub use resample::Filter;
 pub use resize::Resize;
 pub use size::Extent;
 
+use self::fraction::fraction;
+use crate::color::ProfileError;
 use crate::device;
 use crate::frame::Frame;
 use crate::raster::Size;
 
 /// Every operation of the command line, in the order of its help.
-pub static CATALOG: &[Spec] = &[resize::RESIZE, resize::SHRINK, lab_shift::LAB_SHIFT];
+pub static CATALOG: &[Spec] = &[
+    resize::RESIZE,
+    resize::SHRINK,
+    lab_shift::LAB_SHIFT,
+    adjust::BRIGHTNESS,
+    adjust::CONTRAST,
+    adjust::SATURATION,
+    adjust::HUE,
+    adjust::GAMMA,
+    adjust::LEVELS,
+    adjust::THRESHOLD,
+    adjust::GRAY,
+    adjust::INVERT,
+    adjust::LUT,
+    adjust::FLATTEN,
+    depth::DEPTH,
+];
 
 /// Something that makes a new image from an image.
 pub trait Operation: Send + Sync + std::fmt::Debug {
@@ -38,6 +61,11 @@ pub trait Operation: Send + Sync + std::fmt::Debug {
     /// Whether it needs to know what colours the samples stand for: see [`Context::set_color_space`].
     fn is_colorimetric(&self) -> bool {
         false
+    }
+
+    /// What it comes to, if it changes each pixel by itself, so that [`fuse`] can join it to others.
+    fn adjustments(&self) -> &[Adjustment] {
+        &[]
     }
 
     /// Queues the work on the context's stream, which must be the frame's.
@@ -69,6 +97,9 @@ pub enum Error {
     /// The device failed.
     #[error(transparent)]
     Device(#[from] device::Error),
+    /// A colour can't be converted to the image's profile.
+    #[error(transparent)]
+    Profile(#[from] ProfileError),
     /// The operation's arguments don't suit this image.
     #[error("--{flag}: {reason}")]
     Unsuitable {

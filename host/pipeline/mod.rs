@@ -122,6 +122,7 @@ impl<'a> Pipeline<'a> {
             self.context.set_color_space(space.flatten());
             self.profile.clone_from(&page.profile);
         }
+        self.context.set_profile(page.profile.clone());
         Ok(page.with(operation.apply(&mut self.context, &page.pixels)?))
     }
 }

@@ -19,6 +19,27 @@ pub enum Step {
     ToProfile(Profile),
 }
 
+impl Step {
+    /// `steps`, with neighbouring per-pixel operations joined into one pass over memory.
+    pub fn fuse(steps: &[Self]) -> Vec<Self> {
+        let runs = steps.chunk_by(|a, b| a.only().is_some() && b.only().is_some());
+        runs.flat_map(|run| match run {
+            [alone] => vec![alone.clone()],
+            _ => (ops::fuse(run.iter().filter_map(Self::only)).into_iter())
+                .map(|operation| Self::Apply(vec![operation]))
+                .collect(),
+        })
+        .collect()
+    }
+
+    fn only(&self) -> Option<Arc<dyn Operation>> {
+        match self {
+            Self::Apply(branches) if branches.len() == 1 => Some(branches[0].clone()),
+            _ => None,
+        }
+    }
+}
+
 /// What to do to every image.
 #[derive(Clone, Default)]
 pub struct Recipe {

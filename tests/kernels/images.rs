@@ -39,6 +39,16 @@ impl Plain {
             [..self.channels]
     }
 
+    /// The image with what `change` makes of each pixel's place and colour. Alpha is left alone.
+    pub fn map_color(&self, change: impl Fn(u32, u32, &[f64]) -> Vec<f64>) -> Self {
+        Self::from_fn(self.size, |x, y| {
+            let (color, alpha) = self
+                .pixel(x, y)
+                .split_at(if self.channels < 3 { 1 } else { 3 });
+            [&change(x, y, color), alpha].concat()
+        })
+    }
+
     pub fn to_raster(&self, pixel: PixelType) -> Raster {
         let scaled = self
             .values
@@ -71,6 +81,14 @@ impl From<&Raster> for Plain {
             channels: raster.pixel_type().channels.count(),
             values,
         }
+    }
+}
+
+/// Rec. 709's luma of a pixel with any channels.
+pub fn luma(pixel: &[f64]) -> f64 {
+    match *pixel {
+        [red, green, blue, ..] => 0.2126 * red + 0.7152 * green + 0.0722 * blue,
+        _ => pixel[0],
     }
 }
 

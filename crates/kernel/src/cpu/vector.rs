@@ -45,6 +45,19 @@ pub fn pack_bytes(values: [i32; 4]) -> u32 {
     u32::from_le_bytes(values.map(|value| value.clamp(0, 255) as u8))
 }
 
+#[inline(always)]
+pub fn permute(low: u32, high: u32, choice: u32) -> u32 {
+    let bytes = (u64::from(high) << 32 | u64::from(low)).to_le_bytes();
+    u32::from_le_bytes(from_fn(|k| bytes[(choice >> (4 * k) & 7) as usize]))
+}
+
+#[inline(always)]
+pub fn dot_bytes(bytes: i32, weights: [i32; 2], addend: i32) -> i32 {
+    let weight = |k: usize| i32::from((weights[k / 2] >> (k % 2 * 16)) as i16);
+    let product = |k: usize| i32::from(bytes.to_le_bytes()[k]) * weight(k);
+    addend.wrapping_add((0..4).map(product).sum())
+}
+
 /// In each half, alternates the `T`s of `a` and `b`: their first ones, or their last if `high`.
 fn interleave<T: Plain, const N: usize>(a: IntVector, b: IntVector, high: bool) -> IntVector {
     let (sources, half): ([[T; N]; 2], _) = ([cast(a), cast(b)], N / 2);

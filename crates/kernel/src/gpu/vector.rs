@@ -24,6 +24,12 @@ pub fn permute(low: u32, high: u32, choice: u32) -> u32 {
     instruction!("prmt.b32 {}, {}, {}, {};", low, high, choice)
 }
 
+#[inline(always)]
+pub fn dot_bytes(bytes: i32, weights: [i32; 2], addend: i32) -> i32 {
+    let low: i32 = instruction!("dp2a.lo.s32.u32 {}, {}, {}, {};", weights[0], bytes, addend);
+    instruction!("dp2a.hi.s32.u32 {}, {}, {}, {};", weights[1], bytes, low)
+}
+
 /// The GPU's own minimum and maximum, which take one instruction.
 #[inline(always)]
 pub fn at_most(value: f32, limit: f32) -> f32 {

@@ -9,6 +9,7 @@ mod access;
 mod bytes;
 mod floats;
 mod ints;
+mod packed;
 
 pub use bytes::{BytePairs, Bytes, Sums};
 pub use floats::Floats;

@@ -1,0 +1,37 @@
+//! Lanes whose words are four bytes each.
+
+use super::Ints;
+use crate::{device, target};
+
+#[device]
+impl Ints {
+    /// Four of the eight bytes of a lane here and in `high`, one chosen by each hex digit of
+    /// `choice`, which must be below 8. So `0x3210` gives `self`, and `0x7654` gives `high`.
+    pub fn pick_bytes(self, high: Self, choice: u32) -> Self {
+        vector!(
+            avx2: {
+                // A control byte with its top bit set gives zero.
+                let digits = choice & 7 | choice << 4 & 0x700 | choice << 8 & 0x7_0000 | choice << 12 & 0x700_0000;
+                let from_low = digits & 0x0303_0303 | (digits & 0x0404_0404) << 5;
+                let starts = _mm256_broadcastsi128_si256(_mm_setr_epi32(0, 0x0404_0404, 0x0808_0808, 0x0c0c_0c0c));
+                let low = _mm256_add_epi8(starts, _mm256_set1_epi32(from_low as i32));
+                let rest = _mm256_xor_si256(low, _mm256_set1_epi8(i8::MIN));
+                Self(_mm256_or_si256(_mm256_shuffle_epi8(self.0, low), _mm256_shuffle_epi8(high.0, rest)))
+            },
+            each: Self::from_fn(|lane| target::permute(self.lane(lane) as u32, high.lane(lane) as u32, choice) as i32),
+        )
+    }
+
+    /// `addend` plus each of a lane's unsigned bytes times its weight.
+    pub fn dot_bytes(self, weights: [i16; 4], addend: i32) -> Self {
+        let pair =
+            |low: usize, high: usize| weights[low] as u16 as i32 | (weights[high] as i32) << 16;
+        vector!(
+            avx2: {
+                let (even, odd) = (self & 0x00ff_00ff, Self(_mm256_srli_epi16::<8>(self.0)));
+                even.dot_pairs(Self::splat(pair(0, 2))) + odd.dot_pairs(Self::splat(pair(1, 3))) + addend
+            },
+            each: Self::from_fn(|lane| target::dot_bytes(self.lane(lane), [pair(0, 1), pair(2, 3)], addend)),
+        )
+    }
+}

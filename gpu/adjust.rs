@@ -1,0 +1,185 @@
+//! Any run of per-pixel operations, in one pass over memory.
+//!
+//! The host compiles the run to a list of [`Step`]s. A lane loads a group of pixels, takes it
+//! through every step in its registers, and stores it. Each step rounds to the image's samples,
+//! so a run gives the same bytes as its operations one at a time.
+//!
+//! Memory bounds its speed: an 8-bit step costs about ten instructions for each pixel.
+
+use warpix_kernel::lanes::{Floats, Ints, LANES};
+use warpix_kernel::prelude::*;
+
+use crate::cube::Lattice;
+use crate::curve::power;
+use crate::pixels::{Image, Pixels, alpha, color, weigh};
+use crate::sample::Sample;
+
+/// Groups of pixels for each block.
+pub const GROUPS: PerDevice<u32> = PerDevice {
+    gpu: 256,
+    cpu: 4096,
+};
+
+/// Quads in a table of 8-bit levels.
+pub const TABLE_QUADS: u32 = 16;
+
+/// What a step does. It is a number, as a buffer can't hold an enum.
+#[derive(Clone, Copy, PartialEq, Eq, Portable)]
+#[repr(C)]
+pub struct Kind(u32);
+
+impl Kind {
+    /// 8-bit only: looks each colour sample up in a table.
+    pub const TABLE: Self = Self(0);
+    /// 8-bit only: multiplies by a matrix of `i16`.
+    pub const BYTE_MATRIX: Self = Self(1);
+    /// Deep only: multiplies by a matrix whose rows add up to 1.
+    pub const MATRIX: Self = Self(2);
+    /// Deep only: the line that takes the first number to the second, with the third as its slope.
+    pub const LINE: Self = Self(3);
+    /// Deep only: raises each colour sample to a power.
+    pub const POWER: Self = Self(4);
+    /// Deep only: samples above the number become white, and the others black.
+    pub const THRESHOLD: Self = Self(5);
+    /// Looks the colour up in a [`Lattice`], whose scale and offset are the first two rows.
+    pub const CUBE: Self = Self(6);
+    /// Composites onto the colour in the first row.
+    pub const FLATTEN: Self = Self(7);
+}
+
+/// One step. Its numbers are in the samples' own scale.
+#[derive(Clone, Copy, Portable)]
+#[repr(C, align(16))]
+pub struct Step {
+    /// What it does.
+    pub kind: Kind,
+    /// The quad at which its table or lattice starts.
+    pub start: u32,
+    /// A lattice's side, or the fraction bits of a matrix of `i16`.
+    pub size: u32,
+    /// Its numbers, or for [`Kind::BYTE_MATRIX`] the bits of three rows of four weights.
+    pub rows: [[f32; 3]; 3],
+}
+
+/// Steps, and what they look up.
+#[derive(Clone, Copy, Argument)]
+#[repr(C)]
+pub struct Program<'a> {
+    /// In order.
+    pub steps: In<'a, Step>,
+    /// Tables of 8-bit levels. The launch must give each block room for them.
+    pub tables: In<'a, Quad>,
+    /// The points of lattices.
+    pub points: In<'a, Quad>,
+}
+
+/// Runs `program` on each pixel, and stores it with `channels`.
+#[kernel(S in [u8, u16, f32], min_blocks = 4)]
+pub fn adjust<S: Sample>(
+    block: &mut Block,
+    source: Image,
+    program: Program,
+    channels: u32,
+    out: Out2d<u8>,
+) {
+    let tables = block.shared::<Quad>(program.tables.len());
+    block.fill(tables, |quad| program.tables.get(quad));
+
+    // Padding is treated as pixels, so the image is one run.
+    let (run, out) = (
+        source.rows.cast::<Quad>().flatten(),
+        out.cast::<Quad>().flatten(),
+    );
+    let first = block.x() * GROUPS.here();
+    let groups = GROUPS.here().min(run.len() / source.channels - first);
+    block.for_each(groups.div_ceil(LANES), |item| {
+        let group = first + item * LANES;
+        let mut pixels = Pixels::<S>::load(run, group, source.channels);
+        for index in 0..program.steps.len() {
+            program
+                .steps
+                .get(index)
+                .apply(&mut pixels, tables, program.points);
+        }
+        pixels.store(out, group, channels);
+    });
+}
+
+#[device]
+impl Step {
+    fn apply<S: Sample>(self, pixels: &mut Pixels<S>, tables: Shared<Quad>, points: In<Quad>) {
+        match self.kind {
+            Kind::CUBE => {
+                let lattice = Lattice::new(points, self.start, self.size);
+                pixels.map_color(|_, color| {
+                    let place = |axis: usize| {
+                        color[axis].fma(
+                            Floats::splat(self.rows[0][axis]),
+                            Floats::splat(self.rows[1][axis]),
+                        )
+                    };
+                    lattice.interpolate(array(place))
+                });
+            }
+            Kind::FLATTEN => pixels.map(|_, pixel| {
+                let (color, alpha) = (color::<S>(pixel), alpha::<S>(pixel));
+                let behind = |channel: usize| (Floats::splat(1.0) - alpha) * self.rows[0][channel];
+                array(|channel| match channel {
+                    3 => S::bits(Floats::splat(S::FULL)),
+                    _ => S::bits(color[channel].fma(alpha, behind(channel))),
+                })
+            }),
+            _ if S::BITS == 8 => self.apply_to_bytes(pixels, tables),
+            _ => self.apply_to_deep(pixels),
+        }
+    }
+
+    fn apply_to_bytes<S: Sample>(self, pixels: &mut Pixels<S>, tables: Shared<Quad>) {
+        if self.kind == Kind::TABLE {
+            let table = tables.slice(self.start, TABLE_QUADS).cast::<u8>();
+            pixels.map(|_, [red, green, blue, alpha]| {
+                [
+                    table.gather(red),
+                    table.gather(green),
+                    table.gather(blue),
+                    alpha,
+                ]
+            });
+        } else {
+            let weights: [[i16; 4]; 3] = cast([self.rows[0], self.rows[1]]);
+            let half = 1 << self.size >> 1;
+            gpu_unrolled::<16>(|pixel| {
+                let word = pixels.words[pixel];
+                pixels.words[pixel] = Ints::pack_bytes(array(|channel| match channel {
+                    3 => word.field(24, 8),
+                    _ => word.dot_bytes(weights[channel], half) >> self.size,
+                }));
+            });
+        }
+    }
+
+    fn apply_to_deep<S: Sample>(self, pixels: &mut Pixels<S>) {
+        let [first, second, third] = self.rows[0];
+        match self.kind {
+            Kind::MATRIX => {
+                pixels.map_color(|_, color| array(|channel| weigh(color, self.rows[channel])))
+            }
+            Kind::LINE => map_samples(pixels, |value| {
+                (value - first).fma(Floats::splat(third), Floats::splat(second))
+            }),
+            Kind::POWER => map_samples(pixels, |value| {
+                power(value * (1.0 / S::FULL), first) * S::FULL
+            }),
+            _ => map_samples(pixels, |value| {
+                Floats::splat(first)
+                    .less(value)
+                    .select(Floats::splat(S::FULL), Floats::splat(0.0))
+            }),
+        }
+    }
+}
+
+#[device]
+fn map_samples<S: Sample>(pixels: &mut Pixels<S>, curve: impl Fn(Floats) -> Floats) {
+    pixels.map_color(|_, color| array(|channel| curve(color[channel])));
+}

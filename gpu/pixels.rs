@@ -1,0 +1,148 @@
+//! Pixels of any channels, as RGBA in registers.
+//!
+//! A lane takes a group: one quad for each channel, which is whole pixels of any type. Loading
+//! spreads it to RGBA and storing narrows it again, each with a byte shuffle or two for a word.
+//! So a kernel is written for RGBA alone, and compiled once for each type of sample.
+
+use core::marker::PhantomData;
+
+use warpix_kernel::lanes::{Floats, Ints};
+use warpix_kernel::prelude::*;
+
+use crate::channels::rearrange;
+use crate::sample::{Sample, pack, unpack};
+
+/// Rec. 709's weights of red, green and blue.
+pub const LUMA: [f32; 3] = [0.2126, 0.7152, 0.0722];
+
+/// Rows of pixels, with what a kernel must know to read them.
+#[derive(Clone, Copy, Argument)]
+#[repr(C)]
+pub struct Image<'a> {
+    /// The padded rows.
+    pub rows: In2d<'a, u8>,
+    /// Pixels in a row, without the padding.
+    pub width: u32,
+    /// Samples in a pixel.
+    pub channels: u32,
+}
+
+/// A group of pixels for each lane.
+#[derive(Clone, Copy)]
+pub struct Pixels<S> {
+    /// Red, green, blue and alpha, pixel after pixel.
+    pub words: [Ints; 16],
+    sample: PhantomData<S>,
+}
+
+#[device]
+impl<S: Sample> Pixels<S> {
+    /// Pixels in a group.
+    pub const COUNT: u32 = 4 * S::PER_WORD as u32;
+
+    /// Loads groups from `first` on. Grey is repeated, and a missing alpha is opaque.
+    pub fn load(run: In<Quad>, first: u32, channels: u32) -> Self {
+        let mut quads = [[Ints::splat(0); 4]; 4];
+        gpu_unrolled::<4>(|quad| {
+            if (quad as u32) < channels {
+                quads[quad] = run.get_lanes(first * channels + quad as u32, channels);
+            }
+        });
+        let words = cast(quads);
+        let words = match channels {
+            1 => rearrange::<S, 1, 4>(words),
+            2 => rearrange::<S, 2, 4>(words),
+            3 => rearrange::<S, 3, 4>(words),
+            _ => words,
+        };
+        Self {
+            words,
+            sample: PhantomData,
+        }
+    }
+
+    /// Stores groups from `first` on. Grey is taken from green.
+    pub fn store(self, run: Out<Quad>, first: u32, channels: u32) {
+        let quads: [[Ints; 4]; 4] = cast(match channels {
+            1 => rearrange::<S, 4, 1>(self.words),
+            2 => rearrange::<S, 4, 2>(self.words),
+            3 => rearrange::<S, 4, 3>(self.words),
+            _ => self.words,
+        });
+        gpu_unrolled::<4>(|quad| {
+            if (quad as u32) < channels {
+                run.set_lanes(first * channels + quad as u32, channels, quads[quad]);
+            }
+        });
+    }
+
+    /// The column of each lane's first pixel, for a row's groups from `first` on.
+    pub fn columns(first: u32) -> Ints {
+        (Ints::numbers() + first as i32) * Self::COUNT as i32
+    }
+
+    fn get(&self, pixel: usize) -> [Ints; 4] {
+        array(|channel| unpack::<S>(&self.words[pixel * 4 / S::PER_WORD..], channel))
+    }
+
+    /// Visits each pixel's place in its group, and the bits of its samples.
+    pub fn for_each(&self, mut visit: impl FnMut(i32, [Ints; 4])) {
+        each_pixel::<S>(|pixel| visit(pixel as i32, self.get(pixel)));
+    }
+
+    /// Replaces each pixel with what `change` makes of its place and its bits.
+    pub fn map(&mut self, change: impl Fn(i32, [Ints; 4]) -> [Ints; 4]) {
+        each_pixel::<S>(|pixel| {
+            let samples = change(pixel as i32, self.get(pixel));
+            unrolled::<4>(|word| {
+                if word < 4 / S::PER_WORD {
+                    self.words[pixel * 4 / S::PER_WORD + word] =
+                        pack::<S>(&samples[word * S::PER_WORD..]);
+                }
+            });
+        });
+    }
+
+    /// As [`map`](Self::map), on the values of red, green and blue. Alpha is left alone.
+    pub fn map_color(&mut self, change: impl Fn(i32, [Floats; 3]) -> [Floats; 3]) {
+        self.map(|place, pixel| {
+            let changed = change(place, color::<S>(pixel));
+            [
+                S::bits(changed[0]),
+                S::bits(changed[1]),
+                S::bits(changed[2]),
+                pixel[3],
+            ]
+        });
+    }
+}
+
+#[device]
+fn each_pixel<S: Sample>(body: impl FnMut(usize)) {
+    if const { S::PER_WORD == 4 } {
+        gpu_unrolled::<16>(body);
+    } else if const { S::PER_WORD == 2 } {
+        gpu_unrolled::<8>(body);
+    } else {
+        gpu_unrolled::<4>(body);
+    }
+}
+
+/// The values of a pixel's red, green and blue.
+#[device]
+pub fn color<S: Sample>(pixel: [Ints; 4]) -> [Floats; 3] {
+    array(|channel| S::value(pixel[channel]))
+}
+
+/// A pixel's alpha, from 0 to 1.
+#[device]
+pub fn alpha<S: Sample>(pixel: [Ints; 4]) -> Floats {
+    (S::value(pixel[3]) * (1.0 / S::FULL)).clamp(0.0, 1.0)
+}
+
+/// The sum of a colour times `weights` that add up to 1. A grey gives exactly its own value.
+#[device]
+pub fn weigh([red, green, blue]: [Floats; 3], weights: [f32; 3]) -> Floats {
+    let with_red = (red - green).fma(Floats::splat(weights[0]), green);
+    (blue - green).fma(Floats::splat(weights[2]), with_red)
+}

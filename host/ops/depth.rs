@@ -1,0 +1,57 @@
+//! `--depth`.
+
+use std::sync::Arc;
+
+use warpix_gpu::depth::convert;
+use warpix_kernel::lanes::LANES_ON;
+use warpix_runtime::Items;
+
+use super::{Context, Operation, Result, Spec};
+use crate::frame::Frame;
+use crate::raster::Depth::{self, F32, U8, U16};
+use crate::raster::PixelType;
+
+pub(super) const DEPTH: Spec = Spec {
+    flag: "depth",
+    value_name: Some("8|16|32"),
+    help: "Change the bits in a sample; 32 is float",
+    parse: |text| {
+        let depth = Depth::ALL
+            .into_iter()
+            .find(|depth| text.trim().parse() == Ok(8 * depth.bytes()));
+        Ok(vec![Arc::new(ToDepth(
+            depth.ok_or("expected 8, 16 or 32")?,
+        ))])
+    },
+};
+
+/// Scales samples to another type. Integers are rounded to nearest, and clipped.
+#[derive(Clone, Copy, Debug)]
+pub struct ToDepth(pub Depth);
+
+impl Operation for ToDepth {
+    fn apply(&self, _: &mut Context, frame: &Frame) -> Result<Frame> {
+        with_depth(frame, self.0)
+    }
+}
+
+pub(super) fn with_depth(frame: &Frame, depth: Depth) -> Result<Frame> {
+    let (stream, size, pixel) = (frame.stream(), frame.size(), frame.pixel_type());
+    if pixel.depth == depth {
+        return Ok(frame.duplicate()?);
+    }
+    let mut converted = Frame::new(stream, size, PixelType::new(pixel.channels, depth))?;
+    let narrower = PixelType::new(pixel.channels, pixel.depth.min(depth));
+    let lanes = (size.width * narrower.bytes() as u32).div_ceil(16);
+    let grid = Items::new_2d(lanes.div_ceil(stream.pick(LANES_ON)), size.height);
+    let (source, out) = (frame.view(), converted.view_mut());
+    match (pixel.depth, depth) {
+        (U8, U16) => stream.launch(grid, convert::<u8, u16>(source, out)),
+        (U8, _) => stream.launch(grid, convert::<u8, f32>(source, out)),
+        (U16, U8) => stream.launch(grid, convert::<u16, u8>(source, out)),
+        (U16, _) => stream.launch(grid, convert::<u16, f32>(source, out)),
+        (F32, U8) => stream.launch(grid, convert::<f32, u8>(source, out)),
+        (F32, _) => stream.launch(grid, convert::<f32, u16>(source, out)),
+    }?;
+    Ok(converted)
+}
