@@ -9,6 +9,9 @@ use crate::record::{Kind, Record};
 /// The toolkit's own entry, which tells the host where a kernel failed.
 const LOCATE: &str = "warpix_locate";
 
+/// The one function that the driver supplies.
+const PRINT: &str = "vprintf";
+
 pub struct Module {
     /// The kernel's path in Rust.
     pub kernel: String,
@@ -30,7 +33,7 @@ pub fn split(ptx: &Ptx, records: &[Record]) -> Result<Vec<Module>, Error> {
             .iter()
             .filter(|item| item.name != symbol && needed.contains(item.name.as_str()))
         {
-            if item.text.starts_with(".extern .func") {
+            if item.text.starts_with(".extern .func") && item.name != PRINT {
                 return Err(Error::MissingFunction {
                     kernel: kernel.into(),
                     function: item.name.clone(),

@@ -35,12 +35,14 @@ mod target;
 mod argument;
 mod block;
 mod fault;
+mod float;
 mod grid;
 #[cfg(not(target_arch = "nvptx64"))]
 pub mod host;
 pub mod lanes;
 pub mod layout;
-mod math;
+pub mod math;
+mod print;
 mod space;
 mod unroll;
 mod view;
@@ -50,10 +52,12 @@ pub use argument::{Argument, Plain, Portable, Quad, cast};
 pub use block::{Block, PerThread};
 #[doc(hidden)]
 pub use fault::{Cause, Site};
+pub use float::Float;
 #[doc(hidden)]
 pub use grid::Header;
 pub use grid::{Blocks, Index, Items, Worker};
-pub use math::Float;
+#[doc(hidden)]
+pub use print::print_line;
 #[doc(hidden)]
 pub use space::Tag;
 pub use space::{Atomic, Input, Output, Scratch, Space, Writable};
@@ -70,7 +74,7 @@ pub mod prelude {
     pub use crate::{
         Argument, Block, Float, In, In2d, Index, Out, Out2d, PerDevice, Plain, Portable, Quad,
         Shared, Shared2d, Space, View, View2d, Writable, array, cast, device, gpu_unrolled, kernel,
-        repeat, unrolled,
+        math, repeat, unrolled,
     };
 }
 

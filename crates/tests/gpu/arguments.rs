@@ -49,3 +49,9 @@ pub fn choose(i: Index, job: Job, argument: Nested, flip: u128, out: Out<Nested>
     chosen.pairs[1].second = chosen.pairs[0].first;
     out.set(i, chosen);
 }
+
+/// On other targets, these operations call the C library or the compiler's own.
+#[kernel]
+pub fn compare_and_divide(i: Index, a: [u8; 48], b: [u8; 48], dividend: u128, divisor: u128, out: Out<u128>) {
+    out.set(i, if a[i.x as usize..] < b[i.x as usize..] { dividend / divisor } else { dividend % divisor });
+}

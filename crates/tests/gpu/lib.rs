@@ -5,7 +5,9 @@
 #![allow(missing_docs, reason = "the tests say what each kernel shows")]
 
 pub mod arguments;
+pub mod floats;
 pub mod lanes;
 pub mod panics;
 pub mod phases;
+pub mod printing;
 pub mod races;

@@ -2,12 +2,14 @@
 
 mod arguments;
 mod failure;
+mod floats;
 mod harness;
 mod lanes;
 mod launch;
 mod memory;
 mod panics;
 mod phases;
+mod printing;
 mod races;
 
 static KERNELS: warpix_runtime::Program = warpix_runtime::include_kernels!();

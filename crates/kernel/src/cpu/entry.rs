@@ -119,3 +119,7 @@ pub fn fail_misaligned(address: u64, alignment: usize) -> ! {
         Location::caller(),
     )
 }
+
+pub fn print(line: &core::ffi::CStr) {
+    std::println!("{}", line.to_string_lossy());
+}

@@ -10,7 +10,7 @@ mod phases;
 mod transpose;
 mod vector;
 
-pub use entry::{Task as Start, fail, fail_misaligned, run_block, run_items};
+pub use entry::{Task as Start, fail, fail_misaligned, print, run_block, run_items};
 pub use memory::*;
 pub use phases::*;
 pub use transpose::*;

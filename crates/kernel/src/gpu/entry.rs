@@ -129,3 +129,10 @@ unsafe extern "ptx-kernel" fn warpix_locate(location: *const Location, site: *mu
     }
     (site.line, site.file_len) = (location.line(), kept as u32);
 }
+
+/// Hands a line to the driver, which prints it at the next wait.
+pub fn print(line: &core::ffi::CStr) {
+    let arguments = [line.as_ptr()];
+    // SAFETY: the format takes one string, which the driver copies before this returns.
+    unsafe { nvptx::vprintf(c"%s\n".as_ptr().cast(), arguments.as_ptr().cast()) };
+}

@@ -208,3 +208,11 @@ pub unsafe fn update_shared<T: AtomicWord>(
     // SAFETY: the caller's promise.
     unsafe { T::shared(address.0, update, value) }
 }
+
+/// `==` on arrays and strings calls this, and a GPU has no C library to supply it.
+#[unsafe(no_mangle)]
+unsafe extern "C" fn memcmp(a: *const u8, b: *const u8, len: usize) -> i32 {
+    // SAFETY: both hold `len` bytes.
+    let difference = |at| unsafe { i32::from(*a.add(at)) - i32::from(*b.add(at)) };
+    (0..len).map(difference).find(|&difference| difference != 0).unwrap_or(0)
+}

@@ -1,0 +1,5 @@
+//! Compiles the examples' kernels to PTX.
+
+fn main() {
+    warpix_builder::Builder::new("gpu").build();
+}
