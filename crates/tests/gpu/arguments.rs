@@ -52,6 +52,20 @@ pub fn choose(i: Index, job: Job, argument: Nested, flip: u128, out: Out<Nested>
 
 /// On other targets, these operations call the C library or the compiler's own.
 #[kernel]
-pub fn compare_and_divide(i: Index, a: [u8; 48], b: [u8; 48], dividend: u128, divisor: u128, out: Out<u128>) {
-    out.set(i, if a[i.x as usize..] < b[i.x as usize..] { dividend / divisor } else { dividend % divisor });
+pub fn compare_and_divide(
+    i: Index,
+    a: [u8; 48],
+    b: [u8; 48],
+    dividend: u128,
+    divisor: u128,
+    out: Out<u128>,
+) {
+    out.set(
+        i,
+        if a[i.x as usize..] < b[i.x as usize..] {
+            dividend / divisor
+        } else {
+            dividend % divisor
+        },
+    );
 }

@@ -52,7 +52,10 @@ fn every_kind_of_type_arrives_intact(stream: &Stream) -> Result<()> {
 fn slices_compare_and_wide_integers_divide(stream: &Stream) -> Result<()> {
     let (mut b, mut out, divisor) = ([7; 48], stream.buffer(2)?, 10u128.pow(21));
     (b[0], b[40]) = (200, 6);
-    stream.launch(Items::new(2), compare_and_divide([7; 48], b, u128::MAX, divisor, out.view_mut()))?;
+    stream.launch(
+        Items::new(2),
+        compare_and_divide([7; 48], b, u128::MAX, divisor, out.view_mut()),
+    )?;
     assert_eq!(out.download()?, [u128::MAX / divisor, u128::MAX % divisor]);
     Ok(())
 }

@@ -214,5 +214,8 @@ pub unsafe fn update_shared<T: AtomicWord>(
 unsafe extern "C" fn memcmp(a: *const u8, b: *const u8, len: usize) -> i32 {
     // SAFETY: both hold `len` bytes.
     let difference = |at| unsafe { i32::from(*a.add(at)) - i32::from(*b.add(at)) };
-    (0..len).map(difference).find(|&difference| difference != 0).unwrap_or(0)
+    (0..len)
+        .map(difference)
+        .find(|&difference| difference != 0)
+        .unwrap_or(0)
 }

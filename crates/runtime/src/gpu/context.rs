@@ -6,7 +6,7 @@ use std::cell::Cell;
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use cust::context::{Context, CurrentContext};
+use cust::context::{Context, CurrentContext, ResourceLimit};
 use cust::function::Function;
 use cust::module::Module;
 use cust::sys::{self, CUfunction_attribute::CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES};
@@ -20,6 +20,9 @@ pub struct Gpu {
     /// By the address of their PTX. Each has its own lock, so that threads compile side by side.
     functions: Mutex<HashMap<usize, Arc<Slot>>>,
 }
+
+/// Bytes for each thread. Printing a float takes about 5,000.
+const FORMATTING_STACK: usize = 8 << 10;
 
 type Slot = Mutex<Option<&'static Compiled>>;
 
@@ -115,6 +118,11 @@ impl Gpu {
             return Ok(compiled);
         }
         self.enter()?;
+        // The driver can't work out the stack of calls through pointers, which formatting makes.
+        if module.ptx.contains(".callprototype") {
+            CurrentContext::set_resource_limit(ResourceLimit::StackSize, FORMATTING_STACK)
+                .doing("enlarge its stack")?;
+        }
         let loaded = Box::leak(Box::new(
             Module::from_ptx(module.ptx, &[]).doing("compile a kernel")?,
         ));
