@@ -124,7 +124,7 @@ impl Tile {
 const THREADS: usize = 128;
 
 /// Each block makes [`BYTES`] rows of `tile_width` pixels.
-#[kernel(C in [1, 3], min_blocks = 6)]
+#[kernel(C in [1, 3], min_blocks = 5)]
 pub fn resample<const C: u32>(
     block: &mut Block<THREADS>,
     source: In2d<u8>,

@@ -16,7 +16,7 @@ const TILE_STEP: PerDevice<u32> = PerDevice { gpu: 4, cpu: 32 };
 /// The most bytes of a source row, or of an output row, that a tile should span. A GPU wants several
 /// blocks on each multiprocessor, and a core wants its tile in cache.
 const TILE_BYTES: PerDevice<u32> = PerDevice {
-    gpu: 752,
+    gpu: 848,
     cpu: 6144,
 };
 /// The longest reach of the narrowest tile that still fits in a GPU's shared memory: about 50:1.
