@@ -37,6 +37,11 @@ pub trait Space: Copy + Send + Sync + 'static {
     #[doc(hidden)]
     #[track_caller]
     unsafe fn load<T: Plain>(address: Self::Address, tag: Tag) -> T;
+
+    /// Hints that the next items will read what follows `address`.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn read_ahead(_address: Self::Address) {}
 }
 
 /// Memory that a kernel can write: [`Output`] or [`Scratch`].
@@ -87,7 +92,7 @@ impl Atomic for u32 {}
 impl Atomic for u64 {}
 
 macro_rules! space {
-    ($space:ident, $address:ty, $load:ident $(, $store:ident, $update:ident)?) => {
+    ($space:ident, $address:ty, $load:ident $(: $ahead:ident)? $(, $store:ident, $update:ident)?) => {
         impl Space for $space {
             type Address = $address;
 
@@ -97,6 +102,11 @@ macro_rules! space {
                 // SAFETY: the caller's promise.
                 unsafe { target::$load(address, tag) }
             }
+
+            $(#[inline(always)]
+            fn read_ahead(address: $address) {
+                target::$ahead(address);
+            })?
         }
         $(impl Writable for $space {
             #[inline(always)]
@@ -115,7 +125,7 @@ macro_rules! space {
     };
 }
 
-space!(Input, Address, load_input);
+space!(Input, Address, load_input: read_ahead);
 space!(Output, Address, load_output, store_output, update_output);
 space!(
     Scratch,

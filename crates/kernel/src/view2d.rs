@@ -269,6 +269,8 @@ impl<T: Plain, S: Space> Walk<'_, T, S> {
                     S::load(next.offset(self.step), self.tag),
                 ]
             };
+            S::read_ahead(next);
+            S::read_ahead(next.offset(self.step));
             next = next.offset(self.step.wrapping_mul(2));
             step(pair, beside.get(index));
         });

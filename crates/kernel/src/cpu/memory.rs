@@ -213,3 +213,14 @@ pub unsafe fn update_shared<T: AtomicWord + Copy>(
     // SAFETY: the caller vouches for the address, and no other thread uses it.
     unsafe { word.replace(word.read().updated(update, value)) }
 }
+
+/// The hardware's prefetcher follows only a few rows at once, and a walk down a column has many.
+#[inline(always)]
+pub fn read_ahead(_address: Address) {
+    // SAFETY: a prefetch changes nothing, and never faults.
+    #[cfg(target_arch = "x86_64")]
+    unsafe {
+        use core::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        _mm_prefetch::<_MM_HINT_T0>(_address.low.wrapping_add(192).cast());
+    }
+}

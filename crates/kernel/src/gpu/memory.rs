@@ -219,3 +219,7 @@ unsafe extern "C" fn memcmp(a: *const u8, b: *const u8, len: usize) -> i32 {
         .find(|&difference| difference != 0)
         .unwrap_or(0)
 }
+
+/// The next items are other threads, which are reading already.
+#[inline(always)]
+pub fn read_ahead(_: Address) {}
