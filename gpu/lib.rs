@@ -15,6 +15,7 @@ pub mod checks;
 pub mod cube;
 pub mod curve;
 pub mod depth;
+pub mod jpeg;
 pub mod lab;
 pub mod orient;
 pub mod pixels;

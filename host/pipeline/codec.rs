@@ -3,11 +3,18 @@
 use super::Result;
 use super::picture::{Page, Picture};
 use crate::device::Stream;
-use crate::formats::{self, DecodeOptions, Document, EncodeOptions, Format};
+use crate::formats::jpeg::{Markers, decoder};
+use crate::formats::{self, DecodeOptions, Document, EncodeOptions, Format, Loops, Profile};
 use crate::frame::Frame;
 
 /// Decodes `file` onto the device of `stream`.
 pub(super) fn decode(stream: &Stream, file: &[u8], options: &DecodeOptions) -> Result<Picture> {
+    // On the CPU the library is the faster, and its pixels are the same.
+    if stream.device().is_gpu()
+        && let Some(picture) = decode_jpeg_in_kernels(stream, file, options)?
+    {
+        return Ok(picture);
+    }
     let document = formats::decode(file, options)?;
     let pages = document.frames.into_iter().map(|frame| {
         Ok(Page {
@@ -22,6 +29,33 @@ pub(super) fn decode(stream: &Stream, file: &[u8], options: &DecodeOptions) -> R
         loops: document.loops,
         metadata: document.metadata,
     })
+}
+
+/// `None` unless `file` is a clean JPEG of a kind that the kernels take.
+fn decode_jpeg_in_kernels(
+    stream: &Stream,
+    file: &[u8],
+    options: &DecodeOptions,
+) -> Result<Option<Picture>> {
+    let Ok(markers) = Markers::read(file) else {
+        return Ok(None);
+    };
+    let Some(plan) = decoder::Plan::new(&markers) else {
+        return Ok(None);
+    };
+    let (header, metadata) = markers.describe()?;
+    options.admit(&header)?;
+    let picture = |pixels| Picture {
+        pages: vec![Page {
+            pixels,
+            orientation: header.orientation,
+            profile: header.profile.filter(Profile::is_gray_or_rgb),
+            duration: None,
+        }],
+        loops: Loops::default(),
+        metadata,
+    };
+    Ok(decoder::decode(stream, &plan)?.ok().map(picture))
 }
 
 /// Encodes `picture` as a file of `format`, once its stream has finished cleanly.

@@ -120,3 +120,17 @@ pub fn cast<A: Plain, B: Plain>(value: A) -> B {
     // SAFETY: the sizes match, `A` has no padding, and any bits are a `B`.
     unsafe { core::mem::transmute_copy(&value) }
 }
+
+/// The same bytes as whole elements of another type, which must need no more alignment.
+pub fn cast_slice_mut<A: Plain, B: Plain>(values: &mut [A]) -> &mut [B] {
+    const {
+        assert!(
+            align_of::<B>() <= align_of::<A>(),
+            "the new type needs more alignment"
+        )
+    };
+    let ((), ()) = (A::PROOF, B::PROOF);
+    let len = size_of_val(values) / size_of::<B>();
+    // SAFETY: the start is aligned, the length is rounded down, and any bits are an `A` and a `B`.
+    unsafe { core::slice::from_raw_parts_mut(values.as_mut_ptr().cast(), len) }
+}

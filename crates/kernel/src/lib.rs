@@ -48,7 +48,7 @@ mod unroll;
 mod view;
 mod view2d;
 
-pub use argument::{Argument, Plain, Portable, Quad, cast};
+pub use argument::{Argument, Plain, Portable, Quad, cast, cast_slice_mut};
 pub use block::{Block, PerThread};
 #[doc(hidden)]
 pub use fault::{Cause, Site};

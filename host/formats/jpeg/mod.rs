@@ -2,6 +2,7 @@
 //! scan, [`write_segments`] writes the metadata of an output, and [`library`] decodes and encodes
 //! pixels on the host.
 
+pub mod decoder;
 pub mod library;
 mod markers;
 mod scans;

@@ -18,6 +18,7 @@ pub(super) fn tidy(markers: &Markers) -> Result<Tidy> {
     stream.extend([0xFF, marker::SOI]);
     let mut progress = Progress::new(&markers.frame);
     let (mut header, mut rest) = (markers.segments.iter().copied(), markers.rest);
+    let is_huffman = markers.frame.marker < marker::SOF9;
     let had_end = loop {
         let Some(segment) = header.next().or_else(|| Segment::take(&mut rest)) else {
             break false;
@@ -32,7 +33,11 @@ pub(super) fn tidy(markers: &Markers) -> Result<Tidy> {
         }
         if segment.marker == marker::SOS {
             progress.record(segment.data);
-            stream.extend_from_slice(take_entropy_coded(&mut rest));
+            stream.extend_from_slice(match take_entropy_coded(&mut rest) {
+                // Some cameras put a restart marker after the last interval too.
+                [scan @ .., 0xFF, marker::RST0..=marker::RST7] if is_huffman => scan,
+                scan => scan,
+            });
             // Whatever follows the last scan, it can't add to the picture.
             if progress.is_complete() {
                 break !rest.is_empty();
@@ -40,7 +45,7 @@ pub(super) fn tidy(markers: &Markers) -> Result<Tidy> {
         }
     };
     // An arithmetic decoder reads zeros past the end, so only the marker shows that it has it all.
-    if !had_end && (!progress.is_complete() || markers.frame.marker >= marker::SOF9) {
+    if !had_end && (!progress.is_complete() || !is_huffman) {
         return Err(Error::Truncated(Format::Jpeg));
     }
     stream.extend([0xFF, marker::EOI]);

@@ -132,3 +132,9 @@ impl Mask {
         )
     }
 }
+
+/// [`Ints::pack_bytes`] for code that has no lanes: four values clamped to bytes, the first lowest.
+#[device]
+pub fn pack_bytes(values: [i32; 4]) -> u32 {
+    target::pack_bytes(values)
+}

@@ -13,7 +13,7 @@ mod packed;
 
 pub use bytes::{BytePairs, Bytes, Sums};
 pub use floats::Floats;
-pub use ints::{Ints, Mask};
+pub use ints::{Ints, Mask, pack_bytes};
 
 use crate::PerDevice;
 

@@ -1,0 +1,67 @@
+//! Sends a file's scan and tables to the device, in one copy from pinned memory.
+
+use warpix_gpu::jpeg::ZIGZAG;
+use warpix_gpu::jpeg::decode::code::{Code, TableShape, Tables};
+use warpix_gpu::jpeg::decode::transform::Quantizer;
+use warpix_gpu::jpeg::decode::unstuff::FILL;
+use warpix_kernel::{In, Quad, cast_slice_mut};
+use warpix_runtime::Buffer;
+
+use super::Plan;
+use crate::device::{Result, Stream};
+
+/// The quantizers, the Huffman tables and the scan, one after the other.
+pub(super) struct Uploaded {
+    quads: Buffer<Quad>,
+    /// Quads in each of the first two parts.
+    quantizers: u32,
+    codes: u32,
+    shape: TableShape,
+}
+
+impl Uploaded {
+    pub fn new(stream: &Stream, plan: &Plan) -> Result<Self> {
+        const QUAD: usize = size_of::<Quad>();
+        let table_len = plan.shape.len as usize;
+        let quantizers = plan.steps.len() * size_of::<[Quantizer; 64]>() / QUAD;
+        let codes = plan.huffman.len() * table_len * size_of::<Code>() / QUAD;
+
+        let mut staged = stream.host_buffer(quantizers + codes + plan.scan.len() / QUAD + 1)?;
+        let (to_quantizers, rest) = staged.write()?.split_at_mut(quantizers);
+        let (to_codes, to_scan) = rest.split_at_mut(codes);
+
+        for (to, steps) in cast_slice_mut(to_quantizers).iter_mut().zip(&plan.steps) {
+            *to = std::array::from_fn::<_, 64, _>(|k| Quantizer::new(steps[k], ZIGZAG[k]));
+        }
+        let tables = cast_slice_mut(to_codes).chunks_mut(table_len);
+        for (to, table) in tables.zip(&plan.huffman) {
+            table.expand(plan.shape, to);
+        }
+        let (to_scan, padding) = cast_slice_mut(to_scan).split_at_mut(plan.scan.len());
+        to_scan.copy_from_slice(plan.scan);
+        padding.fill(FILL);
+
+        Ok(Self {
+            quads: staged.upload()?,
+            quantizers: quantizers as u32,
+            codes: codes as u32,
+            shape: plan.shape,
+        })
+    }
+
+    pub fn quantizers(&self) -> In<'_, Quantizer> {
+        self.quads.view().slice(0, self.quantizers).cast()
+    }
+
+    pub fn tables(&self) -> Tables<'_> {
+        Tables {
+            codes: self.quads.view().slice(self.quantizers, self.codes).cast(),
+            shape: self.shape,
+        }
+    }
+
+    pub fn scan(&self) -> In<'_, Quad> {
+        let start = self.quantizers + self.codes;
+        self.quads.view().slice(start, self.quads.len() - start)
+    }
+}
