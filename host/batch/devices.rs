@@ -1,12 +1,14 @@
 //! The device for each image.
 //!
 //! Starting a GPU takes a third of a second. So [`Choice::Auto`] begins on the CPU, starts the GPU
-//! in the background once the work ahead is worth that, and moves over when it is ready.
+//! in the background once the work ahead is worth that, and moves over when it is ready. If the
+//! GPU then fails an image, the CPU redoes it.
 
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 use std::thread::{self, JoinHandle};
 
-use crate::device::{self, Choice, Device};
+use crate::device::{self, Choice, Device, NoGpu};
 
 /// The pixels that one core decodes, processes and encodes while a GPU starts.
 const PIXELS_DURING_START: u64 = 25_000_000;
@@ -16,19 +18,39 @@ pub struct Devices {
     first: Device,
     may_start_gpu: bool,
     starter: OnceLock<Option<JoinHandle<()>>>,
-    gpu: Arc<OnceLock<Device>>,
+    gpu: Arc<OnceLock<device::Result<Device>>>,
+    gpu_is_lost: AtomicBool,
 }
 
 impl Devices {
     /// Opens the device that work begins on. The error says what is missing.
     pub fn open(choice: Choice) -> Result<Self, device::Error> {
-        let may_start_gpu = matches!(choice, Choice::Auto);
-        Ok(Self {
-            first: device::open(if may_start_gpu { Choice::Cpu } else { choice })?,
+        Ok(match choice {
+            Choice::Auto => Self::new(Device::cpu(), true),
+            _ => Self::only(device::open(choice)?),
+        })
+    }
+
+    /// `device` for every image, whose failures are those images' failures.
+    pub fn only(device: Device) -> Self {
+        Self::new(device, false)
+    }
+
+    /// `gpu`, which has started already, and the CPU for whatever it fails.
+    pub fn preferring(gpu: Device) -> Self {
+        let devices = Self::only(Device::cpu());
+        devices.gpu.get_or_init(|| Ok(gpu));
+        devices
+    }
+
+    fn new(first: Device, may_start_gpu: bool) -> Self {
+        Self {
+            first,
             may_start_gpu,
             starter: OnceLock::new(),
             gpu: Arc::default(),
-        })
+            gpu_is_lost: AtomicBool::new(false),
+        }
     }
 
     /// The best device that is ready now, when each core still has about `pixels_ahead` to do.
@@ -36,20 +58,33 @@ impl Devices {
         if self.may_start_gpu && pixels_ahead > PIXELS_DURING_START {
             self.starter.get_or_init(|| {
                 let gpu = Arc::clone(&self.gpu);
-                let start = move || {
-                    if let Some(device) = device::open(Choice::Auto).ok().filter(Device::is_gpu) {
-                        gpu.get_or_init(|| device);
-                    }
-                };
+                let start = move || _ = gpu.set(device::open(Choice::Gpu(0)));
                 thread::Builder::new().spawn(start).ok()
             });
         }
-        self.gpu.get().unwrap_or(&self.first)
+        match self.gpu.get() {
+            Some(Ok(gpu)) if !self.gpu_is_lost.load(Ordering::Relaxed) => gpu,
+            _ => &self.first,
+        }
     }
 
-    /// The device for an image that `device` has no room for, if the user left the choice open.
-    pub(super) fn instead_of(&self, device: &Device) -> Option<&Device> {
-        (self.may_start_gpu && device.is_gpu()).then_some(&self.first)
+    /// Where to redo an image that `device` failed, if the user left the choice open.
+    pub(super) fn after_failure(&self, device: &Device, error: &device::Error) -> Option<&Device> {
+        // A full GPU may have room for the next image, but the driver's errors last.
+        if matches!(error, device::Error::Driver { .. }) {
+            self.gpu_is_lost.store(true, Ordering::Relaxed);
+        }
+        (!std::ptr::eq(device, &self.first)).then_some(&self.first)
+    }
+
+    /// Why a GPU that is there, and was worth starting, didn't start.
+    pub fn start_error(&self) -> Option<&device::Error> {
+        let error = self.gpu.get()?.as_ref().err()?;
+        (!matches!(
+            error,
+            device::Error::NoGpu(NoGpu::NoDriver | NoGpu::NoDevice)
+        ))
+        .then_some(error)
     }
 }
 

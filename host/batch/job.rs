@@ -30,6 +30,7 @@ impl<'a> Worker<'a> {
             input: task.input().path(),
             outputs: Vec::new(),
             device: None,
+            gpu_error: None,
             error: None,
         };
         outcome.error = self.try_process(task, &mut outcome).err();
@@ -70,16 +71,14 @@ impl<'a> Worker<'a> {
         let pixels_ahead = header.pixels.saturating_mul(task.remaining as u64);
         let device = (self.batch.devices).best(pixels_ahead / settings.jobs.get() as u64);
         outcome.device = Some(device);
-        let results = match (
-            self.run_on(device, &file, format),
-            self.batch.devices.instead_of(device),
-        ) {
-            (Err(error), Some(other)) if error.is_out_of_memory() => {
-                outcome.device = Some(other);
-                self.run_on(other, &file, format)?
-            }
-            (results, _) => results?,
-        };
+        let mut results = self.run_on(device, &file, format);
+        if let Some(error) = results.as_ref().err().and_then(pipeline::Error::of_device)
+            && let Some(cpu) = self.batch.devices.after_failure(device, error)
+        {
+            (outcome.device, outcome.gpu_error) = (Some(cpu), Some(error.clone()));
+            results = self.run_on(cpu, &file, format);
+        }
+        let results = results?;
         let named = (results.into_iter()).map(|result| (name(Some(result.size)), result));
         let named = distinct(named)?;
         if !is_named_early {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 
 use super::InputError;
-use crate::device::Device;
+use crate::device::{self, Device};
 use crate::raster::Size;
 
 /// How an input or an output ended.
@@ -43,6 +43,8 @@ pub struct Outcome<'a> {
     pub outputs: Vec<Output>,
     /// The device that processed it, if it came to that.
     pub device: Option<&'a Device>,
+    /// Why the GPU couldn't process it, if it then went to the CPU.
+    pub gpu_error: Option<device::Error>,
     /// Why it failed.
     pub error: Option<InputError>,
 }

@@ -45,6 +45,8 @@ struct Record<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     device: Option<&'static str>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    gpu_error: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     error: Option<String>,
 }
 
@@ -103,6 +105,7 @@ impl Report {
             status: outcome.status(),
             outputs: outputs.collect(),
             device: outcome.device.map(Device::name),
+            gpu_error: outcome.gpu_error.as_ref().map(ToString::to_string),
             error: outcome.error.as_ref().map(ToString::to_string),
         })?;
         line.push(b'\n');

@@ -96,6 +96,9 @@ fn convert(
         }
     });
     console.finish(&summary);
+    if let Some(error) = devices.start_error() {
+        console.finish(format_args!("The GPU wasn't used: {error}"));
+    }
     if let Some(error) = report_error.get() {
         console::complain(format_args!("the report is incomplete: {error}"));
     }

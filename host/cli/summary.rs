@@ -7,6 +7,7 @@ use std::time::Instant;
 use indicatif::{HumanBytes, HumanCount};
 
 use crate::batch::{Outcome, Status};
+use crate::device;
 
 /// Counts outcomes, and shows them as one line.
 pub(super) struct Summary {
@@ -22,6 +23,8 @@ struct Counts {
     skipped: u64,
     planned: u64,
     bytes: u64,
+    redone: u64,
+    first_gpu_error: Option<device::Error>,
     devices: Vec<&'static str>,
 }
 
@@ -39,6 +42,10 @@ impl Summary {
         let mut counts = self.counts();
         counts.inputs += 1;
         counts.failed += u64::from(outcome.error.is_some());
+        if let Some(error) = &outcome.gpu_error {
+            counts.redone += 1;
+            counts.first_gpu_error.get_or_insert_with(|| error.clone());
+        }
         for output in &outcome.outputs {
             counts.written += u64::from(output.status == Status::Written);
             counts.skipped += u64::from(output.status == Status::Skipped);
@@ -83,6 +90,13 @@ impl Display for Summary {
         }
         if counts.skipped > 0 {
             write!(f, "; skipped {}", counted(counts.skipped, "existing file"))?;
+        }
+        if let Some(error) = &counts.first_gpu_error {
+            write!(
+                f,
+                "; redid {} on the CPU ({error})",
+                counted(counts.redone, "input")
+            )?;
         }
         if counts.failed > 0 {
             let inputs = counted(counts.inputs, "input");

@@ -39,14 +39,12 @@ pub enum Error {
 }
 
 impl Error {
-    /// Whether the device had no room for the image, so that another one might.
-    pub fn is_out_of_memory(&self) -> bool {
-        use device::Error::OutOfMemory;
-        matches!(
-            self,
-            Self::Device(OutOfMemory { .. })
-                | Self::Operation(ops::Error::Device(OutOfMemory { .. }))
-        )
+    /// The device's own failure, if that is the cause. Another device might succeed.
+    pub fn of_device(&self) -> Option<&device::Error> {
+        match self {
+            Self::Device(error) | Self::Operation(ops::Error::Device(error)) => Some(error),
+            _ => None,
+        }
     }
 }
 

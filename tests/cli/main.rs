@@ -1,6 +1,7 @@
 //! The real `warpix` binary on real files: outputs, messages and exit codes.
 
 mod arguments;
+mod device_faults;
 mod doctor;
 mod failures;
 mod info;

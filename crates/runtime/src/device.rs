@@ -1,8 +1,11 @@
 //! A GPU or the CPU.
 
 use std::str::FromStr;
+use std::sync::Arc;
 
+use crate::backend::Backend;
 use crate::cpu::CpuQueue;
+use crate::failing::{Fuse, Fused};
 use crate::gpu::{Gpu, GpuQueue};
 use crate::{Program, Result, Stream};
 
@@ -36,7 +39,10 @@ impl FromStr for Choice {
 
 /// Where kernels run. Every device gives the same results.
 #[derive(Clone)]
-pub struct Device(Kind);
+pub struct Device {
+    kind: Kind,
+    fuse: Option<Arc<Fuse>>,
+}
 
 #[derive(Clone, Copy)]
 enum Kind {
@@ -46,19 +52,23 @@ enum Kind {
 }
 
 impl Device {
+    fn of(kind: Kind) -> Self {
+        Self { kind, fuse: None }
+    }
+
     /// The CPU. It runs a launch's blocks on rayon's threads.
     pub fn cpu() -> Self {
-        Self(Kind::Cpu)
+        Self::of(Kind::Cpu)
     }
 
     /// The CPU, watching every access. It is slow, and reports races and reads of unwritten memory.
     pub fn checked() -> Self {
-        Self(Kind::Checked)
+        Self::of(Kind::Checked)
     }
 
     /// GPU number `index`. The first call starts the driver, which takes a few tenths of a second.
     pub fn gpu(index: u32, program: Program) -> Result<Self> {
-        Ok(Self(Kind::Gpu(Gpu::open(index)?, program)))
+        Ok(Self::of(Kind::Gpu(Gpu::open(index)?, program)))
     }
 
     /// The device that `choice` names.
@@ -72,7 +82,7 @@ impl Device {
 
     /// `CPU`, or a GPU's product name.
     pub fn name(&self) -> &'static str {
-        match self.0 {
+        match self.kind {
             Kind::Cpu => "CPU",
             Kind::Checked => "CPU (checked)",
             Kind::Gpu(gpu, _) => &gpu.info.name,
@@ -81,12 +91,12 @@ impl Device {
 
     /// Whether this is a GPU.
     pub fn is_gpu(&self) -> bool {
-        matches!(self.0, Kind::Gpu(..))
+        matches!(self.kind, Kind::Gpu(..))
     }
 
     /// The bytes that are free in a GPU's memory now. The CPU has no memory of its own.
     pub fn free_memory(&self) -> Result<Option<u64>> {
-        match self.0 {
+        match self.kind {
             Kind::Gpu(gpu, _) => gpu.free_memory().map(Some),
             _ => Ok(None),
         }
@@ -94,11 +104,23 @@ impl Device {
 
     /// A new stream. Work on different streams can overlap.
     pub fn stream(&self) -> Result<Stream> {
-        Ok(match self.0 {
-            Kind::Cpu => Stream::new(self.clone(), CpuQueue::plain()),
-            Kind::Checked => Stream::new(self.clone(), CpuQueue::checked()),
-            Kind::Gpu(gpu, program) => Stream::new(self.clone(), GpuQueue::new(gpu, program)?),
-        })
+        let mut backend: Box<dyn Backend> = match self.kind {
+            Kind::Cpu => Box::new(CpuQueue::plain()),
+            Kind::Checked => Box::new(CpuQueue::checked()),
+            Kind::Gpu(gpu, program) => Box::new(GpuQueue::new(gpu, program)?),
+        };
+        if let Some(fuse) = &self.fuse {
+            backend = Box::new(Fused::new(backend, fuse.clone()));
+        }
+        Ok(Stream::new(self.clone(), backend))
+    }
+
+    /// The same device, but its streams fail when `fuse` says. For tests.
+    pub fn with_fuse(&self, fuse: &Arc<Fuse>) -> Self {
+        Self {
+            kind: self.kind,
+            fuse: Some(fuse.clone()),
+        }
     }
 }
 

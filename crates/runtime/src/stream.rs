@@ -62,7 +62,7 @@ impl Grid for Blocks {
 }
 
 impl Stream {
-    pub(crate) fn new(device: Device, backend: impl Backend + 'static) -> Self {
+    pub(crate) fn new(device: Device, backend: Box<dyn Backend>) -> Self {
         static NEXT_TAG: AtomicU32 = AtomicU32::new(Tag::FIRST_STREAM.0);
         let tag = NEXT_TAG.fetch_update(Ordering::Relaxed, Ordering::Relaxed, |tag| {
             tag.checked_add(1)
@@ -70,7 +70,7 @@ impl Stream {
         let tag = Tag(tag.expect("a process makes fewer than 2^32 streams"));
         let (device_pool, host_pool) = (Pool::new(Place::Device), Pool::new(Place::Host));
         let queue = Mutex::new(Queue {
-            backend: Box::new(backend),
+            backend,
             device_pool,
             host_pool,
             finished: 0,
