@@ -26,10 +26,11 @@ impl<'a> Lattice<'a> {
         let strides = [1, side, side * side];
         let mut corner = Ints::splat(0);
         let [red, green, blue] = array(|axis| {
-            let inside = place[axis].clamp(0.0, last);
-            let cell = inside.floor().at_most(Floats::splat(last - 1.0));
-            corner = corner + cell.round() * strides[axis];
-            inside - cell
+            // A place on the border of two cells may take either, except at the far side.
+            let inside = place[axis].clamp(0.0, f32::from_bits(last.to_bits() - 1));
+            let cell = (inside - 0.5).round();
+            corner = corner + cell * strides[axis];
+            inside - cell.to_floats()
         });
 
         // From the near corner to the far one, along the axes in falling order of their fractions.
@@ -51,7 +52,7 @@ impl<'a> Lattice<'a> {
 
         let (path, fractions) = ([corner + first, far - third, far], [most, middle, least]);
         let point = |index: Ints| -> [Floats; 3] {
-            let words = self.points.gather(index);
+            let words = self.points.gather_clamped(index);
             array(|channel| words[channel].as_floats())
         };
         let mut previous = point(corner);

@@ -103,16 +103,17 @@ impl<S: Sample> Pixels<S> {
         });
     }
 
-    /// As [`map`](Self::map), on the values of red, green and blue. Alpha is left alone.
+    /// As [`map`](Self::map), on the values of red, green and blue. Alpha is left alone. For 8 bits,
+    /// the new values must be numbers between -2^22 and 2^22.
     pub fn map_color(&mut self, change: impl Fn(i32, [Floats; 3]) -> [Floats; 3]) {
         self.map(|place, pixel| {
             let changed = change(place, color::<S>(pixel));
-            [
-                S::bits(changed[0]),
-                S::bits(changed[1]),
-                S::bits(changed[2]),
-                pixel[3],
-            ]
+            array(|channel| match channel {
+                3 => pixel[3],
+                // Packing clamps bytes for nothing.
+                _ if S::BITS == 8 => changed[channel].round(),
+                _ => S::bits(changed[channel]),
+            })
         });
     }
 }

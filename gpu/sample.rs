@@ -10,7 +10,7 @@ pub const ROW_MULTIPLE: u32 = 32;
 const SHIFTER: f32 = 8_388_608.0;
 
 /// `u8`, `u16` or `f32`.
-pub trait Sample: Portable {
+pub trait Sample: Portable + Into<f32> {
     /// Bits in a sample.
     const BITS: u32 = 8 * size_of::<Self>() as u32;
     /// Samples in a 32-bit word.

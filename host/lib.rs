@@ -1,4 +1,6 @@
 //! Fast image processing with GPU kernels written in Rust.
+//!
+#![doc = include_str!("../docs/library.md")]
 
 pub mod batch;
 pub mod cli;
@@ -11,3 +13,6 @@ pub mod ops;
 pub mod pipeline;
 mod pixels;
 pub mod raster;
+
+pub use image;
+pub use pipeline::{Error, Pipeline, Recipe, Result};

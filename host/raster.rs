@@ -119,6 +119,13 @@ impl PixelType {
             .flat_map(|depth| Channels::ALL.map(|channels| Self { channels, depth }))
     }
 
+    /// The least type that holds both this and `other`.
+    pub fn widest(self, other: Self) -> Self {
+        let color = self.channels.has_color() || other.channels.has_color();
+        let alpha = self.channels.has_alpha() || other.channels.has_alpha();
+        Self::new(Channels::new(color, alpha), self.depth.max(other.depth))
+    }
+
     /// Bytes in a pixel.
     pub const fn bytes(self) -> usize {
         self.channels.count() * self.depth.bytes()

@@ -3,6 +3,8 @@
 //! Each line of standard input is a [`Request`] in JSON. The answer is a line with the milliseconds
 //! for one frame and the result's shape, and the result's samples go to the request's `output`.
 
+mod unlisted;
+
 use std::error::Error;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -13,10 +15,9 @@ use clap::Parser;
 use fast_image_resize::images::{TypedImage, TypedImageRef};
 use fast_image_resize::pixels::U8x3;
 use fast_image_resize::{ResizeOptions, Resizer};
-use image::metadata::Orientation;
 use warpix::device::{self, Stream};
 use warpix::frame::Frame;
-use warpix::ops::{CATALOG, Context, Operation, Orient, Settings, fuse};
+use warpix::ops::{CATALOG, Context, Operation, Settings, fuse};
 use warpix::raster::{Channels, Depth, PixelType, Raster, Samples, Size};
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
@@ -27,7 +28,7 @@ struct Request {
     input: PathBuf,
     shape: [u32; 4],
     output: PathBuf,
-    /// Flags without their dashes, each with its value. `orient` takes an EXIF orientation.
+    /// Flags without their dashes, each with its value. [`unlisted`] has a few more.
     steps: Vec<(String, String)>,
     /// Flags such as `--filter=box`.
     settings: Vec<String>,
@@ -85,16 +86,10 @@ fn median_milliseconds(mut work: impl FnMut() -> Result<()>) -> Result<f64> {
 }
 
 fn operation(flag: &str, value: &str) -> Result<Arc<dyn Operation>> {
-    if flag == "orient" {
-        return Ok(Arc::new(Orient(
-            Orientation::from_exif(value.parse()?).ok_or("no such orientation")?,
-        )));
+    match CATALOG.iter().find(|spec| spec.flag == flag) {
+        Some(spec) => Ok((spec.parse)(value)?.remove(0)),
+        None => unlisted::operation(flag, value),
     }
-    let spec = CATALOG
-        .iter()
-        .find(|spec| spec.flag == flag)
-        .ok_or("no such operation")?;
-    Ok((spec.parse)(value)?.remove(0))
 }
 
 impl Request {

@@ -40,6 +40,16 @@ impl Input {
         Self::new(name.into(), Origin::Memory(bytes))
     }
 
+    /// The file at `path`, or standard input for `-`.
+    pub fn named(path: &Path) -> Self {
+        let origin = if path.as_os_str() == "-" {
+            Origin::Stdin
+        } else {
+            Origin::Named
+        };
+        Self::new(path.into(), origin)
+    }
+
     /// An input at the top of the mirrored tree.
     pub(super) fn new(path: PathBuf, origin: Origin) -> Self {
         let dir = PathBuf::new();

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueHint};
 
+use super::compare::CompareArgs;
 use super::info::InfoArgs;
 use super::settings::Processing;
 
@@ -63,6 +64,8 @@ pub(super) struct Cli {
 pub(super) enum Command {
     /// Show the format, size, depth, frames and profile of images
     Info(InfoArgs),
+    /// Show the largest difference, PSNR and SSIM between two images
+    Compare(CompareArgs),
     /// Describe the driver and the GPUs, and test that every device agrees with the host
     Doctor {
         /// Print one JSON object

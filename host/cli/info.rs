@@ -9,13 +9,12 @@ use std::process::ExitCode;
 use clap::{Args, ValueHint};
 use serde::Serialize;
 
-use super::settings::PixelLimit;
-use super::statistics::{self, Statistics};
+use super::settings::Measuring;
 use super::summary::counted;
 use super::{Refusal, console};
 use crate::batch::{Input, InputError, JsonPath, Printable, Sources};
-use crate::formats::DecodeOptions;
-use crate::pipeline;
+use crate::device::Stream;
+use crate::pipeline::{self, Decoded};
 use crate::raster::Channels;
 
 #[derive(Args)]
@@ -33,7 +32,7 @@ pub(super) struct InfoArgs {
     json: bool,
 
     #[command(flatten)]
-    limit: PixelLimit,
+    measuring: Measuring,
 }
 
 #[derive(Serialize)]
@@ -59,12 +58,22 @@ struct Description {
     orientation: u8,
     profile: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    stats: Option<Vec<Statistics>>,
+    stats: Option<Vec<ChannelStats>>,
+}
+
+#[derive(Serialize)]
+struct ChannelStats {
+    channel: &'static str,
+    min: f64,
+    max: f64,
+    mean: f64,
+    deviation: f64,
 }
 
 /// Describes each file. One that can't be read fails alone.
 pub(super) fn run(mut args: InfoArgs) -> Result<ExitCode, Refusal> {
     let mut status = ExitCode::SUCCESS;
+    let stream = args.stats.then(|| args.measuring.stream()).transpose()?;
     // One search for each argument keeps their order.
     let inputs = std::mem::take(&mut args.files)
         .into_iter()
@@ -77,7 +86,7 @@ pub(super) fn run(mut args: InfoArgs) -> Result<ExitCode, Refusal> {
         });
     for input in inputs {
         let name = Printable(input.path());
-        let description = describe(&input, &args);
+        let description = describe(&input, &args, stream.as_ref());
         if let Err(error) = &description {
             console::complain(format_args!("{name}: {error}"));
             status = ExitCode::FAILURE;
@@ -100,14 +109,25 @@ pub(super) fn run(mut args: InfoArgs) -> Result<ExitCode, Refusal> {
     Ok(status)
 }
 
-fn describe(input: &Input, args: &InfoArgs) -> Result<Description, InputError> {
+/// With a stream, it measures the pixels too.
+fn describe(
+    input: &Input,
+    args: &InfoArgs,
+    stream: Option<&Stream>,
+) -> Result<Description, InputError> {
     let file = input.read()?;
     let header = pipeline::probe(&file)?;
-    let options = DecodeOptions {
-        max_pixels: args.limit.max_pixels,
-        frame: None,
-    };
-    let document = args.stats.then(|| pipeline::inspect(&file, &options));
+    let measure = |stream| Decoded::new(stream, &file, &args.measuring.decoding())?.statistics();
+    let stats = stream.map(measure).transpose()?.map(|channels| {
+        let stats = channels.into_iter().map(|(channel, stats)| ChannelStats {
+            channel,
+            min: stats.min,
+            max: stats.max,
+            mean: stats.mean,
+            deviation: stats.deviation(),
+        });
+        stats.collect()
+    });
     let size = header.upright_size();
     Ok(Description {
         format: header.format.name(),
@@ -123,7 +143,7 @@ fn describe(input: &Input, args: &InfoArgs) -> Result<Description, InputError> {
         frames: header.frames,
         orientation: header.orientation.to_exif(),
         profile: (header.profile).map(|profile| profile.description().unwrap_or("unnamed".into())),
-        stats: document.transpose()?.as_ref().map(statistics::of),
+        stats,
     })
 }
 

@@ -1,6 +1,7 @@
 //! The command line: arguments, progress and messages.
 
 mod args;
+mod compare;
 mod console;
 mod convert;
 mod doctor;
@@ -8,7 +9,6 @@ mod info;
 mod interrupt;
 mod sample;
 mod settings;
-mod statistics;
 mod steps;
 mod summary;
 
@@ -32,6 +32,7 @@ pub fn main() -> ExitCode {
     let result = match cli.command {
         None => convert::files(cli.files, cli.processing),
         Some(Command::Info(args)) => info::run(args),
+        Some(Command::Compare(args)) => compare::run(args),
         Some(Command::Doctor { json }) => doctor::run(json),
         Some(Command::Sample { file, processing }) => convert::sample(&file, *processing),
         Some(Command::Completions { shell }) => completions(shell),

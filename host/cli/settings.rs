@@ -7,12 +7,12 @@ use clap::Args;
 
 use super::steps::Steps;
 use crate::batch::Existing;
-use crate::device::Choice;
+use crate::device::{self, Choice, Stream};
 use crate::formats::{
     Compression, DecodeOptions, EncodeOptions, Format, MetadataPolicy, Quality, Subsampling,
 };
 use crate::ops;
-use crate::pipeline::{Recipe, Step};
+use crate::pipeline::Recipe;
 
 #[derive(Args)]
 pub(super) struct Processing {
@@ -61,19 +61,29 @@ pub(super) struct Encoding {
     #[arg(long, value_name = "POLICY", default_value = "safe")]
     metadata: MetadataPolicy,
 
+    #[command(flatten)]
+    decoding: Decoding,
+}
+
+#[derive(Args)]
+struct Decoding {
     /// Take only this frame or page, counted from 1 [default: all]
     #[arg(long, value_name = "N")]
     frame: Option<NonZeroU32>,
 
-    #[command(flatten)]
-    limit: PixelLimit,
+    /// Refuse an image with more pixels than this in all its frames, such as 50M
+    #[arg(long, value_name = "N", default_value = "1G", value_parser = amount)]
+    max_pixels: u64,
 }
 
 #[derive(Args)]
-pub(super) struct PixelLimit {
-    /// Refuse an image with more pixels than this in all its frames, such as 50M
-    #[arg(long, value_name = "N", default_value = "1G", value_parser = amount)]
-    pub max_pixels: u64,
+pub(super) struct Measuring {
+    #[command(flatten)]
+    decoding: Decoding,
+
+    /// Measure on auto, cpu, gpu or gpu:N. It never changes the figures, and auto is the CPU
+    #[arg(long, env = "WARPIX_DEVICE", default_value = "auto")]
+    device: Choice,
 }
 
 #[derive(Args)]
@@ -125,12 +135,9 @@ impl Processing {
     /// What to do to every image.
     pub fn recipe(&self) -> Recipe {
         let encoding = &self.encoding;
-        Recipe {
-            decode: DecodeOptions {
-                max_pixels: encoding.limit.max_pixels,
-                frame: encoding.frame,
-            },
-            steps: Step::fuse(&self.steps.0),
+        let recipe = Recipe {
+            decode: encoding.decoding.options(),
+            steps: Vec::new(),
             settings: self.operations.clone(),
             encode: EncodeOptions {
                 quality: encoding.quality,
@@ -141,7 +148,34 @@ impl Processing {
                 metadata: encoding.metadata,
                 background: self.operations.background,
             },
+        };
+        self.steps.0.iter().cloned().fold(recipe, Recipe::then_step)
+    }
+}
+
+impl Decoding {
+    fn options(&self) -> DecodeOptions {
+        DecodeOptions {
+            max_pixels: self.max_pixels,
+            frame: self.frame,
         }
+    }
+}
+
+impl Measuring {
+    /// What to decode.
+    pub fn decoding(&self) -> DecodeOptions {
+        self.decoding.options()
+    }
+
+    /// A stream to measure on. An image or two are done before a GPU would have started.
+    pub fn stream(&self) -> device::Result<Stream> {
+        device::open(if self.device == Choice::Auto {
+            Choice::Cpu
+        } else {
+            self.device
+        })?
+        .stream()
     }
 }
 

@@ -1,18 +1,21 @@
 //! The operations' flags, built from their catalog and read back in the order they were given.
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use clap::builder::{PathBufValueParser, TypedValueParser};
 use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches};
 
-use super::Refusal;
-use crate::formats::Profile;
+use super::{Refusal, compare};
+use crate::device::Device;
+use crate::formats::{DecodeOptions, Profile};
 use crate::ops::{CATALOG, Spec};
 use crate::pipeline::Step;
 
 const HEADING: &str = "Operations, applied left to right";
 const TO_PROFILE: &str = "to-profile";
+const OVERLAY: &str = "overlay";
 
 /// The steps of a command line, left to right.
 pub(super) struct Steps(pub Vec<Step>);
@@ -55,11 +58,27 @@ fn profile(name: PathBuf) -> Result<Profile, Refusal> {
     })
 }
 
+fn overlay() -> Arg {
+    let parse = |file: PathBuf| read_overlay(&file).map_err(|error| error.to_string());
+    flag(
+        OVERLAY,
+        "Composite an image on top, by --gravity, --margin and --opacity",
+    )
+    .value_name("FILE")
+    .value_parser(PathBufValueParser::new().try_map(parse))
+}
+
+/// The file is decoded here, once for the whole batch.
+fn read_overlay(file: &Path) -> Result<Step, Refusal> {
+    let decoded = compare::decode(&Device::cpu().stream()?, file, &DecodeOptions::default())?;
+    Ok(Step::Apply(vec![Arc::new(decoded.to_overlay()?)]))
+}
+
 impl Args for Steps {
     fn augment_args(command: Command) -> Command {
         command
             .args(CATALOG.iter().map(operation))
-            .arg(to_profile())
+            .args([overlay(), to_profile()])
     }
 
     fn augment_args_for_update(command: Command) -> Command {
@@ -69,7 +88,10 @@ impl Args for Steps {
 
 impl FromArgMatches for Steps {
     fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
-        let flags = CATALOG.iter().map(|spec| spec.flag).chain([TO_PROFILE]);
+        let flags = CATALOG
+            .iter()
+            .map(|spec| spec.flag)
+            .chain([OVERLAY, TO_PROFILE]);
         let mut placed: Vec<(usize, &Step)> = flags
             .filter_map(|flag| Some(matches.indices_of(flag)?.zip(matches.get_many(flag)?)))
             .flatten()

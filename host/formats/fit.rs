@@ -33,7 +33,7 @@ pub(super) fn fit(document: &mut Document, format: Format, options: &EncodeOptio
     let shared = frames
         .iter()
         .map(|frame| frame.raster.pixel_type())
-        .reduce(widest)
+        .reduce(PixelType::widest)
         .filter(|_| animation);
     let background = options.background.unwrap_or(Color::WHITE);
     for frame in frames {
@@ -47,13 +47,6 @@ pub(super) fn fit(document: &mut Document, format: Format, options: &EncodeOptio
             .push(fit_frame(frame, pixel, keeps_profile, background)?);
     }
     Ok(())
-}
-
-/// The type that holds both `a` and `b`.
-fn widest(a: PixelType, b: PixelType) -> PixelType {
-    let color = a.channels.has_color() || b.channels.has_color();
-    let alpha = a.channels.has_alpha() || b.channels.has_alpha();
-    PixelType::new(Channels::new(color, alpha), a.depth.max(b.depth))
 }
 
 /// The nearest type to `pixel` that the format holds.

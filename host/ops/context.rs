@@ -4,7 +4,7 @@ use std::any::Any;
 use std::sync::Arc;
 
 use super::color_space::ColorSpace;
-use super::{Filter, Gravity, Result};
+use super::{Filter, Gravity, Opacity, Result};
 use crate::color::{Color, MatrixSpace, Profile};
 use crate::device::Stream;
 use crate::raster::Channels;
@@ -37,6 +37,14 @@ pub struct Settings {
     /// clear where there is alpha]
     #[arg(long, value_name = "COLOUR")]
     pub background: Option<Color>,
+
+    /// Pixels between an overlay and the edges that --gravity draws it to
+    #[arg(long, value_name = "PIXELS", default_value_t)]
+    pub margin: u32,
+
+    /// How much of an overlay shows, from 0 to 1 or from 0% to 100%
+    #[arg(long, value_name = "F", default_value = "1")]
+    pub opacity: Opacity,
 }
 
 /// How many tables a context keeps. A folder of photos has only so many sizes.

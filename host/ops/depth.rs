@@ -30,6 +30,10 @@ pub(super) const DEPTH: Spec = Spec {
 pub struct ToDepth(pub Depth);
 
 impl Operation for ToDepth {
+    fn output_type(&self, input: PixelType) -> PixelType {
+        PixelType::new(input.channels, self.0)
+    }
+
     fn apply(&self, _: &mut Context, frame: &Frame) -> Result<Frame> {
         with_depth(frame, self.0)
     }

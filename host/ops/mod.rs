@@ -3,34 +3,42 @@
 mod adjust;
 mod channels;
 mod color_space;
+mod compare;
 mod context;
 mod depth;
 mod dispatch;
 mod fraction;
 mod gravity;
+mod histogram;
 mod lab_shift;
 mod orient;
+mod overlay;
 mod resample;
 mod resize;
 mod size;
+mod statistics;
 
 use std::sync::Arc;
 
 pub use adjust::{Adjustment, Cube, CubeError, fuse};
+pub use compare::Comparison;
 pub use context::{Context, Settings};
 pub use depth::ToDepth;
 pub use gravity::Gravity;
+pub use histogram::{AutoLevel, Clahe, Equalize};
 pub use lab_shift::LabShift;
 pub use orient::Orient;
+pub use overlay::{Opacity, Overlay};
 pub use resample::Filter;
 pub use resize::Resize;
 pub use size::Extent;
+pub use statistics::Statistics;
 
 use self::fraction::fraction;
 use crate::color::ProfileError;
 use crate::device;
 use crate::frame::Frame;
-use crate::raster::Size;
+use crate::raster::{PixelType, Size};
 
 /// Every operation of the command line, in the order of its help.
 pub static CATALOG: &[Spec] = &[
@@ -46,6 +54,9 @@ pub static CATALOG: &[Spec] = &[
     adjust::THRESHOLD,
     adjust::GRAY,
     adjust::INVERT,
+    histogram::AUTO_LEVEL,
+    histogram::EQUALIZE,
+    histogram::CLAHE,
     adjust::LUT,
     adjust::FLATTEN,
     depth::DEPTH,
@@ -56,6 +67,11 @@ pub trait Operation: Send + Sync + std::fmt::Debug {
     /// The size of the result, unless that depends on the pixels.
     fn output_size(&self, input: Size) -> Option<Size> {
         Some(input)
+    }
+
+    /// A type of pixel that holds the result, for planning memory.
+    fn output_type(&self, input: PixelType) -> PixelType {
+        input
     }
 
     /// Whether it needs to know what colours the samples stand for: see [`Context::set_color_space`].
@@ -100,6 +116,9 @@ pub enum Error {
     /// A colour can't be converted to the image's profile.
     #[error(transparent)]
     Profile(#[from] ProfileError),
+    /// Two images can't be compared.
+    #[error("the sizes differ: {0} and {1}; resize one of them first")]
+    DifferentSizes(Size, Size),
     /// The operation's arguments don't suit this image.
     #[error("--{flag}: {reason}")]
     Unsuitable {

@@ -3,6 +3,7 @@
 use std::cell::Cell;
 use std::panic::{self, AssertUnwindSafe};
 
+use crate::raster::Size;
 use crate::{device, formats, ops};
 
 /// The result of processing an image.
@@ -33,6 +34,21 @@ pub enum Error {
         /// The limit.
         limit: u64,
     },
+    /// Two files can't be compared.
+    #[error("the numbers of frames differ: {} and {}; pick one with --frame", .0[0], .0[1])]
+    DifferentFrames([usize; 2]),
+    /// An overlay has several frames.
+    #[error("expected a still image, and this has {0} frames; convert one with --frame first")]
+    NotStill(usize),
+    /// An image in memory has no pixels.
+    #[error("an image of {0} has no pixels")]
+    Empty(Size),
+    /// A flag is not in the catalog.
+    #[error("there is no operation {0:?}; `ops::CATALOG` lists them")]
+    NoSuchOperation(String),
+    /// One result was asked of a recipe that forks.
+    #[error("the recipe gives {0} results; call `apply_all` for them")]
+    SeveralResults(usize),
     /// A decoder or an operation panicked.
     #[error("processing stopped on an internal error, so the file may be damaged: {0}")]
     Panic(String),

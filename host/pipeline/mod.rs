@@ -4,10 +4,13 @@
 //! such as a list of sizes, forks the work, and each branch ends in a file of its own.
 
 mod codec;
+mod decoded;
 mod error;
+mod images;
 mod picture;
 mod recipe;
 
+pub use decoded::Decoded;
 pub use error::{Error, Result, is_containing_panics};
 pub use recipe::{Forecast, Recipe, Step};
 
@@ -30,11 +33,6 @@ pub struct Encoded {
 /// Reads the header of `file`.
 pub fn probe(file: &[u8]) -> Result<Header> {
     contain_panic(|| Ok(formats::probe(file)?))
-}
-
-/// Decodes `file` in the host's memory, for looking at its pixels.
-pub fn inspect(file: &[u8], options: &formats::DecodeOptions) -> Result<formats::Document> {
-    contain_panic(|| Ok(formats::decode(file, options)?))
 }
 
 /// Follows a recipe on one stream of a device, image after image.
@@ -65,7 +63,10 @@ impl<'a> Pipeline<'a> {
             let mut picture = codec::decode(&self.stream, file, &self.recipe.decode)?;
             picture.make_upright(&mut self.context)?;
             let mut results = Vec::new();
-            self.follow(&self.recipe.steps, picture, format, &mut results)?;
+            self.follow(&self.recipe.steps, picture, &mut |this, picture| {
+                results.push(this.encode(picture, format)?);
+                Ok(())
+            })?;
             Ok(results)
         })
     }
@@ -82,29 +83,31 @@ impl<'a> Pipeline<'a> {
         &mut self,
         steps: &[Step],
         mut picture: Picture,
-        format: Format,
-        results: &mut Vec<Encoded>,
+        finish: &mut dyn FnMut(&mut Self, Picture) -> Result<()>,
     ) -> Result<()> {
         for (index, step) in steps.iter().enumerate() {
             picture = match step {
                 Step::ToProfile(profile) => picture.map(|page| page.converted(profile))?,
-                Step::Apply(only) if only.len() == 1 => self.apply(&*only[0], &picture)?,
+                Step::Apply(only) if only.len() == 1 => self.apply_to_pages(&*only[0], &picture)?,
                 Step::Apply(branches) => {
                     return branches.iter().try_for_each(|operation| {
-                        let branch = self.apply(&**operation, &picture)?;
-                        self.follow(&steps[index + 1..], branch, format, results)
+                        let branch = self.apply_to_pages(&**operation, &picture)?;
+                        self.follow(&steps[index + 1..], branch, finish)
                     });
                 }
             };
         }
-        results.push(Encoded {
-            size: picture.pages[0].pixels.size(),
-            bytes: codec::encode(picture, format, &self.recipe.encode)?,
-        });
-        Ok(())
+        finish(self, picture)
     }
 
-    fn apply(&mut self, operation: &dyn Operation, picture: &Picture) -> Result<Picture> {
+    fn encode(&mut self, picture: Picture, format: Format) -> Result<Encoded> {
+        Ok(Encoded {
+            size: picture.pages[0].pixels.size(),
+            bytes: codec::encode(picture, format, &self.recipe.encode)?,
+        })
+    }
+
+    fn apply_to_pages(&mut self, operation: &dyn Operation, picture: &Picture) -> Result<Picture> {
         let sizes =
             (picture.pages.iter()).filter_map(|page| operation.output_size(page.pixels.size()));
         (self.recipe).admit(sizes.map(Size::area).fold(0, u64::saturating_add))?;

@@ -19,27 +19,6 @@ pub enum Step {
     ToProfile(Profile),
 }
 
-impl Step {
-    /// `steps`, with neighbouring per-pixel operations joined into one pass over memory.
-    pub fn fuse(steps: &[Self]) -> Vec<Self> {
-        let runs = steps.chunk_by(|a, b| a.only().is_some() && b.only().is_some());
-        runs.flat_map(|run| match run {
-            [alone] => vec![alone.clone()],
-            _ => (ops::fuse(run.iter().filter_map(Self::only)).into_iter())
-                .map(|operation| Self::Apply(vec![operation]))
-                .collect(),
-        })
-        .collect()
-    }
-
-    fn only(&self) -> Option<Arc<dyn Operation>> {
-        match self {
-            Self::Apply(branches) if branches.len() == 1 => Some(branches[0].clone()),
-            _ => None,
-        }
-    }
-}
-
 /// What to do to every image.
 #[derive(Clone, Default)]
 pub struct Recipe {
@@ -65,6 +44,38 @@ pub struct Forecast {
 }
 
 impl Recipe {
+    /// The recipe with `operation` at its end.
+    pub fn then(self, operation: impl Operation + 'static) -> Self {
+        self.then_step(Step::Apply(vec![Arc::new(operation)]))
+    }
+
+    /// The recipe with an operation at its end, given as on the command line, without the dashes.
+    /// `value` is empty for a flag that takes none. Flags that name an image or a profile are left
+    /// to [`Decoded::to_overlay`](super::Decoded::to_overlay) and [`Step::ToProfile`].
+    pub fn then_flag(self, flag: &str, value: &str) -> Result<Self> {
+        let spec = ops::CATALOG.iter().find(|spec| spec.flag == flag);
+        let spec = spec.ok_or_else(|| Error::NoSuchOperation(flag.into()))?;
+        let branches = (spec.parse)(value).map_err(|reason| ops::Error::Unsuitable {
+            flag: spec.flag,
+            reason,
+        })?;
+        Ok(self.then_step(Step::Apply(branches)))
+    }
+
+    /// The recipe with `step` at its end. A per-pixel operation joins those just before it.
+    pub fn then_step(mut self, step: Step) -> Self {
+        if let (Some(Step::Apply(last)), Step::Apply(next)) = (self.steps.last_mut(), &step)
+            && last.len() + next.len() == 2
+            && let fused = ops::fuse(last.iter().chain(next).cloned())
+            && fused.len() == 1
+        {
+            *last = fused;
+        } else {
+            self.steps.push(step);
+        }
+        self
+    }
+
     /// How many results each image gives.
     pub fn results(&self) -> usize {
         self.operations()
@@ -80,8 +91,11 @@ impl Recipe {
         let has_pages = header.format == Format::Tiff && header.frames > 1;
         let is_later_page = has_pages && self.decode.frame.is_some_and(|page| page.get() > 1);
         let mut sizes = vec![(!is_later_page).then(|| header.upright_size())];
-        let mut most_pixels = header.pixels;
+        let (mut most_pixels, mut widest) = (header.pixels, header.pixel);
         for branches in self.operations() {
+            widest = (branches.iter()).fold(widest, |pixel, branch| {
+                pixel.widest(branch.output_type(pixel))
+            });
             sizes = (sizes.iter())
                 .flat_map(|&size| branches.iter().map(move |branch| branch.output_size(size?)))
                 .collect();
@@ -94,7 +108,7 @@ impl Recipe {
         Ok(Forecast {
             sizes,
             frames: frames as usize,
-            bytes: most_pixels.saturating_mul(COPIES_IN_FLIGHT * header.pixel.bytes() as u64),
+            bytes: most_pixels.saturating_mul(COPIES_IN_FLIGHT * widest.bytes() as u64),
         })
     }
 

@@ -1,12 +1,16 @@
 //! The kernels against plain float64 references, on every device, and the devices against each other.
 
 mod adjust;
+mod chains;
 mod checks;
 mod cube;
 mod depth;
+mod histogram;
 mod images;
 mod lab_shift;
+mod measures;
 mod orient;
+mod overlay;
 mod resize;
 
 fn main() -> std::process::ExitCode {

@@ -8,6 +8,8 @@ use std::sync::Arc;
 use glam::{DVec3, Vec3};
 
 const SIDES: RangeInclusive<u32> = 2..=256;
+/// The largest number in a table, which keeps 8-bit results within what the kernel can round.
+const LARGEST: f64 = 16_000.0;
 /// Room for the largest table, with long numbers.
 const MOST_BYTES: u64 = 1 << 30;
 /// A file with no size this far in is something else, and isn't read to its end.
@@ -118,7 +120,8 @@ impl Table {
             return Ok(());
         };
         if !first.starts_with(char::is_alphabetic) || first.parse::<f64>().is_ok() {
-            let color = numbers(text).ok_or(wrong("three numbers, such as 0.25 0.5 1.0"))?;
+            let color =
+                numbers(text).ok_or(wrong("three numbers within ±16000, such as 0.25 0.5 1.0"))?;
             self.colors.push(DVec3::from(color).as_vec3());
             return Ok(());
         }
@@ -154,9 +157,13 @@ impl Table {
     }
 }
 
-/// Exactly `N` finite numbers.
+/// Exactly `N` numbers, none of them past [`LARGEST`].
 fn numbers<const N: usize>(text: &str) -> Option<[f64; N]> {
-    let number = |word: &str| word.parse().ok().filter(|number: &f64| number.abs() < 1e30);
+    let number = |word: &str| {
+        word.parse()
+            .ok()
+            .filter(|number: &f64| number.abs() <= LARGEST)
+    };
     let numbers: Option<Vec<f64>> = text.split_whitespace().map(number).collect();
     numbers?.try_into().ok()
 }

@@ -49,6 +49,24 @@ impl<S: Space> View<'_, Quad, S> {
         let words = target::quads_to_lanes(self.gather_elements(indices));
         array(|k| Ints(words[k]))
     }
+
+    /// As [`gather`](Self::gather), but an index out of range gives the last quad, with no branch.
+    #[track_caller]
+    pub fn gather_clamped(self, indices: Ints) -> [Ints; 4] {
+        let words = target::quads_to_lanes(self.gather_elements_clamped(indices));
+        array(|k| Ints(words[k]))
+    }
+}
+
+#[device]
+impl<S: Writable> View<'_, u32, S> {
+    /// Adds 1, atomically, to the element that each lane names: a histogram.
+    #[track_caller]
+    pub fn tally(self, indices: Ints) {
+        for lane in 0..LANES as usize {
+            self.atomic_add(indices.lane(lane) as u32, 1);
+        }
+    }
 }
 
 #[device]
@@ -69,6 +87,18 @@ impl<T: Plain, S: Space> View<'_, T, S> {
         // SAFETY: every index is in range.
         array(|lane| unsafe { S::load(self.address_of(indices.lane(lane) as u32), self.tag) })
     }
+
+    #[track_caller]
+    fn gather_elements_clamped(self, indices: Ints) -> [T; LANES as usize] {
+        check(!self.is_empty(), Cause::OutOfRange);
+        let last = self.len() - 1;
+        let indices = vector!(
+            avx2: Ints(_mm256_min_epu32(indices.0, _mm256_set1_epi32(last as i32))),
+            each: Ints::from_fn(|lane| last.min(indices.lane(lane) as u32) as i32),
+        );
+        // SAFETY: no index is past the last.
+        array(|lane| unsafe { S::load(self.address_of(indices.lane(lane) as u32), self.tag) })
+    }
 }
 
 macro_rules! gathers {
@@ -79,6 +109,14 @@ macro_rules! gathers {
             #[track_caller]
             pub fn gather(self, indices: Ints) -> $lanes {
                 let elements = self.gather_elements(indices);
+                $lanes::from_fn(|lane| elements[lane].into())
+            }
+
+            /// As [`gather`](Self::gather), but an index out of range gives the last element, with
+            /// no branch.
+            #[track_caller]
+            pub fn gather_clamped(self, indices: Ints) -> $lanes {
+                let elements = self.gather_elements_clamped(indices);
                 $lanes::from_fn(|lane| elements[lane].into())
             }
         }

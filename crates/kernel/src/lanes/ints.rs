@@ -1,6 +1,6 @@
 //! Lanes of 32-bit integers.
 
-use core::ops::{Shl, Shr};
+use core::ops::{BitAnd, Shl, Shr};
 
 use super::{Floats, LANES, lanewise, operators, words};
 use crate::cast;
@@ -118,7 +118,21 @@ impl Ints {
 pub struct Mask(pub(super) Ints);
 
 #[device]
+impl BitAnd for Mask {
+    type Output = Self;
+
+    fn bitand(self, other: Self) -> Self {
+        Self(self.0 & other.0)
+    }
+}
+
+#[device]
 impl Mask {
+    /// `value` in every lane.
+    pub fn splat(value: bool) -> Self {
+        Self(Ints::splat(-i32::from(value)))
+    }
+
     /// `yes` where the mask is set and `no` elsewhere, for [`Ints`] or [`Floats`].
     pub fn select<T: Plain>(self, yes: T, no: T) -> T {
         cast(self.0.choose(cast(yes), cast(no)))

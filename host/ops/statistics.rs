@@ -1,0 +1,92 @@
+//! The range, mean and deviation of each channel.
+
+use warpix_gpu::moments::{Moments, PATCH, moments};
+use warpix_runtime::Blocks;
+
+use super::Result;
+use super::dispatch::with_sample;
+use crate::frame::Frame;
+
+/// Some samples, in their own scale. NaN and infinities are left out.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Statistics {
+    /// How many there are. If none, the other fields are 0.
+    pub count: u64,
+    /// The least.
+    pub min: f64,
+    /// The greatest.
+    pub max: f64,
+    /// The mean.
+    pub mean: f64,
+    /// The mean squared distance from the mean.
+    pub variance: f64,
+}
+
+impl Statistics {
+    /// Those of each channel of `frame`. It waits for the stream.
+    pub fn of(frame: &Frame) -> Result<Vec<Self>> {
+        measure(frame, None)
+    }
+
+    /// The standard deviation of the whole population.
+    pub fn deviation(&self) -> f64 {
+        self.variance.sqrt()
+    }
+
+    /// Those of both sets of samples together.
+    pub fn join(self, other: Self) -> Self {
+        if self.count == 0 || other.count == 0 {
+            return if self.count == 0 { other } else { self };
+        }
+        let count = self.count + other.count;
+        let (share, gap) = (other.count as f64 / count as f64, other.mean - self.mean);
+        Self {
+            count,
+            min: self.min.min(other.min),
+            max: self.max.max(other.max),
+            mean: self.mean + share * gap,
+            variance: self.variance
+                + share * (other.variance - self.variance + (1.0 - share) * gap * gap),
+        }
+    }
+}
+
+impl From<&Moments> for Statistics {
+    fn from(record: &Moments) -> Self {
+        if record.count == 0 {
+            return Self::default();
+        }
+        let [distance, square] =
+            [record.sum, record.squares].map(|sum| sum / f64::from(record.count));
+        Self {
+            count: record.count.into(),
+            min: record.min.into(),
+            max: record.max.into(),
+            mean: f64::from(record.pivot) + distance,
+            variance: (square - distance * distance).max(0.0),
+        }
+    }
+}
+
+/// The statistics of each channel of `frame`, less those of a frame of the same size and type.
+pub(super) fn measure(frame: &Frame, less: Option<&Frame>) -> Result<Vec<Statistics>> {
+    let (stream, size, pixel) = (frame.stream(), frame.size(), frame.pixel_type());
+    let grid = Blocks::new_2d(
+        size.width.div_ceil(PATCH[0]),
+        size.height.div_ceil(PATCH[1]),
+    );
+    let channels = pixel.channels.count();
+    let mut records = stream.buffer(grid.width as usize * grid.height as usize * channels)?;
+    let (image, other) = (frame.image(), less.unwrap_or(frame).image());
+    with_sample!(pixel.depth, S => stream.launch(grid, moments::<S>(image, other, less.is_some(), records.view_mut())))?;
+
+    let records = records.download()?;
+    let channel = |channel: usize| {
+        let patches = records[channel..]
+            .iter()
+            .step_by(channels)
+            .map(Statistics::from);
+        patches.fold(Statistics::default(), Statistics::join)
+    };
+    Ok((0..channels).map(channel).collect())
+}

@@ -1,0 +1,124 @@
+//! The pipeline between images in memory, in the `image` crate's types.
+
+use image::metadata::Cicp;
+use image::{DynamicImage, ImageBuffer};
+
+use super::picture::{Page, Picture};
+use super::{Error, Pipeline, Result};
+use crate::color::{self, Profile};
+use crate::formats::{Loops, Metadata, Orientation};
+use crate::frame::Frame;
+use crate::pixels::with_channels;
+use crate::raster::Channels::{self, Gray, GrayAlpha, Rgb, Rgba};
+use crate::raster::{Raster, Samples, Size};
+
+impl Pipeline<'_> {
+    /// Follows the recipe's steps on `image`. If they fork, use [`apply_all`](Self::apply_all).
+    ///
+    /// An image is taken as sRGB unless its colour space is Display P3. Grey floats come back as
+    /// RGB, as `image` has no type for them.
+    ///
+    /// ```
+    /// use warpix::image::{DynamicImage, Rgb, RgbImage};
+    /// use warpix::{Pipeline, Recipe, device, ops::Adjustment};
+    ///
+    /// let recipe = Recipe::default().then(Adjustment::Gray).then(Adjustment::Invert);
+    /// let mut pipeline = Pipeline::new(&recipe, &device::Device::cpu())?;
+    /// let green = DynamicImage::from(RgbImage::from_pixel(1, 1, Rgb([0, 255, 0])));
+    /// assert_eq!(pipeline.apply(&green)?.as_bytes(), [255 - 182]);
+    /// # Ok::<(), warpix::Error>(())
+    /// ```
+    pub fn apply(&mut self, image: &DynamicImage) -> Result<DynamicImage> {
+        match self.recipe.results() {
+            1 => Ok(self.apply_all(image)?.remove(0)),
+            results => Err(Error::SeveralResults(results)),
+        }
+    }
+
+    /// As [`apply`](Self::apply), with one image for each branch, such as each of a list of sizes.
+    pub fn apply_all(&mut self, image: &DynamicImage) -> Result<Vec<DynamicImage>> {
+        let page = Page {
+            pixels: Frame::upload(&self.stream, &Raster::try_from(image)?)?,
+            orientation: Orientation::NoTransforms,
+            profile: (image.color_space() == Cicp::DISPLAY_P3).then(Profile::display_p3),
+            duration: None,
+        };
+        let picture = Picture {
+            pages: vec![page],
+            loops: Loops::default(),
+            metadata: Metadata::default(),
+        };
+        let mut images = Vec::new();
+        self.follow(&self.recipe.steps, picture, &mut |_, picture| {
+            images.push(download(&picture.pages[0])?);
+            Ok(())
+        })?;
+        Ok(images)
+    }
+}
+
+/// An image can name Display P3 but can't hold a profile, so other colours go to sRGB.
+fn download(page: &Page) -> Result<DynamicImage> {
+    let raster = page.pixels.download()?;
+    Ok(match &page.profile {
+        None => raster.into(),
+        Some(profile) if *profile == Profile::display_p3() => {
+            let mut image = DynamicImage::from(raster);
+            image.set_rgb_primaries(Cicp::DISPLAY_P3.primaries);
+            image
+        }
+        Some(profile) => color::convert(&raster, Some(profile), None)?.into(),
+    })
+}
+
+impl TryFrom<&DynamicImage> for Raster {
+    type Error = Error;
+
+    /// Copies the samples. It fails if there are none.
+    fn try_from(image: &DynamicImage) -> Result<Self> {
+        let (size, color) = (Size::new(image.width(), image.height()), image.color());
+        let channels = Channels::new(color.has_color(), color.has_alpha());
+        if size.area() == 0 {
+            return Err(Error::Empty(size));
+        }
+        // A buffer may be longer than its image.
+        let bytes =
+            &image.as_bytes()[..size.area() as usize * usize::from(color.bytes_per_pixel())];
+        let samples = match color.bytes_per_pixel() / color.channel_count() {
+            1 => Samples::U8(bytes.to_vec()),
+            2 => Samples::U16(bytemuck::pod_collect_to_vec(bytes)),
+            _ => Samples::F32(bytemuck::pod_collect_to_vec(bytes)),
+        };
+        Ok(Self::new(size, channels, samples))
+    }
+}
+
+impl From<Raster> for DynamicImage {
+    /// Moves the samples. Grey floats become RGB.
+    fn from(raster: Raster) -> Self {
+        let (Size { width, height }, channels) = (raster.size(), raster.pixel_type().channels);
+        if matches!(raster.samples(), Samples::F32(_)) && !channels.has_color() {
+            return with_channels(raster, Channels::new(true, channels.has_alpha())).into();
+        }
+        macro_rules! wrap {
+            ($variant:ident, $samples:expr) => {
+                Self::$variant(
+                    ImageBuffer::from_raw(width, height, $samples)
+                        .expect("a raster's samples fill it"),
+                )
+            };
+        }
+        match (raster.into_samples(), channels) {
+            (Samples::U8(samples), Gray) => wrap!(ImageLuma8, samples),
+            (Samples::U8(samples), GrayAlpha) => wrap!(ImageLumaA8, samples),
+            (Samples::U8(samples), Rgb) => wrap!(ImageRgb8, samples),
+            (Samples::U8(samples), Rgba) => wrap!(ImageRgba8, samples),
+            (Samples::U16(samples), Gray) => wrap!(ImageLuma16, samples),
+            (Samples::U16(samples), GrayAlpha) => wrap!(ImageLumaA16, samples),
+            (Samples::U16(samples), Rgb) => wrap!(ImageRgb16, samples),
+            (Samples::U16(samples), Rgba) => wrap!(ImageRgba16, samples),
+            (Samples::F32(samples), Gray | Rgb) => wrap!(ImageRgb32F, samples),
+            (Samples::F32(samples), GrayAlpha | Rgba) => wrap!(ImageRgba32F, samples),
+        }
+    }
+}
