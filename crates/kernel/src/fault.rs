@@ -17,16 +17,19 @@ pub enum Cause {
     SharedMemory,
     /// Views whose sizes don't fit together.
     Shape,
+    /// An item appended more or less than it measured.
+    Measure,
 }
 
 impl Cause {
     /// Every cause, by its number.
-    pub const ALL: [Self; 5] = [
+    pub const ALL: [Self; 6] = [
         Self::Panic,
         Self::OutOfRange,
         Self::Misaligned,
         Self::SharedMemory,
         Self::Shape,
+        Self::Measure,
     ];
 }
 
@@ -40,6 +43,7 @@ impl fmt::Display for Cause {
                 "out of shared memory: raise `#[kernel(shared = BYTES)]` or `Blocks::with_shared`"
             }
             Self::Shape => "the views' sizes don't fit together",
+            Self::Measure => "an item appended more or less than it measured",
         })
     }
 }

@@ -32,6 +32,7 @@ extern crate std;
 #[cfg_attr(not(target_arch = "nvptx64"), path = "cpu/mod.rs")]
 mod target;
 
+mod append;
 mod argument;
 mod block;
 mod fault;
@@ -48,6 +49,7 @@ mod unroll;
 mod view;
 mod view2d;
 
+pub use append::{Appendable, Bits, List};
 pub use argument::{Argument, Plain, Portable, Quad, cast, cast_slice_mut};
 pub use block::{Block, PerThread};
 #[doc(hidden)]

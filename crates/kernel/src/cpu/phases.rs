@@ -9,6 +9,17 @@ use crate::{Plain, Tag, device};
 pub struct Values<T, const THREADS: usize>([T; THREADS]);
 
 #[device]
+impl<T: Copy, const THREADS: usize> Values<T, THREADS> {
+    pub fn splat(value: T) -> Self {
+        Self([value; THREADS])
+    }
+
+    pub fn of(&mut self, thread: u32) -> &mut T {
+        &mut self.0[thread as usize]
+    }
+}
+
+#[device]
 fn phase(tag: Tag, count: u32, mut item: impl FnMut(u32)) {
     for i in 0..count {
         observer::thread(tag, i);
@@ -102,7 +113,7 @@ pub fn scan<T: Plain, State: Copy, const THREADS: usize>(
     identity: T,
     combine: impl Fn(T, T) -> T,
     value: impl Fn(u32) -> (T, State),
-    then: impl Fn(u32, T, State),
+    mut then: impl FnMut(u32, T, State),
 ) -> T {
     let Values::<_, THREADS>(values) = create(tag, value);
     let mut total = identity;

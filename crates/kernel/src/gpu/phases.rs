@@ -9,6 +9,18 @@ use crate::{Plain, Tag, device, unrolled};
 /// This thread's share of a `PerThread`.
 pub struct Values<T, const THREADS: usize>(T);
 
+#[device]
+impl<T: Copy, const THREADS: usize> Values<T, THREADS> {
+    pub fn splat(value: T) -> Self {
+        Self(value)
+    }
+
+    /// `thread` must be the one that is running.
+    pub fn of(&mut self, _thread: u32) -> &mut T {
+        &mut self.0
+    }
+}
+
 // Where warps leave their totals: 32 warps of at most 64 bytes.
 global_asm!(".shared .align 16 .b8 warpix_totals[2048];");
 
@@ -30,7 +42,13 @@ pub fn barrier() {
 
 #[inline(always)]
 fn share<const THREADS: usize>(count: u32, mut item: impl FnMut(u32)) {
-    let mut i = thread::<THREADS>();
+    let mut i: u32;
+    // Reading it afresh stops the compiler from keeping one phase's addresses in registers for the next.
+    // SAFETY: as in `thread`.
+    unsafe {
+        asm!("mov.u32 {}, %tid.x;", out(reg32) i, options(nomem, nostack));
+        assert_unchecked(i < THREADS as u32);
+    }
     while i < count {
         item(i);
         i = i.saturating_add(THREADS as u32);
@@ -135,7 +153,7 @@ pub fn scan<T: Plain, State, const THREADS: usize>(
     identity: T,
     combine: impl Fn(T, T) -> T,
     value: impl Fn(u32) -> (T, State),
-    then: impl Fn(u32, T, State),
+    mut then: impl FnMut(u32, T, State),
 ) -> T {
     let thread = thread::<THREADS>();
     let (mut so_far, state) = value(thread);

@@ -3,6 +3,9 @@
 use super::{Ints, LANES, Mask, lanewise, operators, words};
 use crate::{Float, device, target};
 
+/// Adding this leaves the nearest integer in the low bits, sooner than a GPU's conversion would.
+const SHIFTER: f32 = 12_582_912.0;
+
 /// [`LANES`] of `f32`.
 #[derive(Clone, Copy)]
 #[repr(transparent)]
@@ -56,9 +59,14 @@ impl Floats {
 
     /// The nearest integer, ties to even, of a value between -2^22 and 2^22.
     pub fn round(self) -> Ints {
-        // Adding this leaves the integer in the low bits, sooner than a GPU's conversion would.
-        const SHIFTER: f32 = 12_582_912.0;
         (self + SHIFTER).as_ints() - SHIFTER.to_bits() as i32
+    }
+
+    /// [`round`](Self::round) of the exact product with `factor`, which costs no more.
+    pub fn round_product(self, factor: f32) -> Ints {
+        self.fma(Self::splat(factor), Self::splat(SHIFTER))
+            .as_ints()
+            - SHIFTER.to_bits() as i32
     }
 
     /// The same value with one NaN and one zero. Devices differ only in which of those they make.

@@ -4,7 +4,7 @@ use core::ops::{BitAnd, Shl, Shr};
 
 use super::{Floats, LANES, lanewise, operators, words};
 use crate::cast;
-use crate::{Plain, device, target};
+use crate::{Plain, Quad, device, target};
 
 /// [`LANES`] of `i32`. Arithmetic wraps, and `>>` keeps the sign.
 #[derive(Clone, Copy)]
@@ -100,6 +100,12 @@ impl Ints {
             },
             each: Self::from_fn(|lane| target::pack_bytes(crate::array(|k| values[k].lane(lane))) as i32),
         )
+    }
+
+    /// Gives each lane the four words of `quad(lane)`.
+    pub fn from_quads(quad: impl FnMut(usize) -> Quad) -> [Self; 4] {
+        let words = target::quads_to_lanes(crate::array(quad));
+        crate::array(|k| Self(words[k]))
     }
 
     /// Where `self < other`.

@@ -10,10 +10,12 @@ mod bytes;
 mod floats;
 mod ints;
 mod packed;
+mod shorts;
 
 pub use bytes::{BytePairs, Bytes, Sums};
 pub use floats::Floats;
 pub use ints::{Ints, Mask, pack_bytes};
+pub use shorts::Shorts;
 
 use crate::PerDevice;
 
