@@ -1,6 +1,7 @@
 //! JPEG's two halves, so that only compressed bytes cross the bus.
 
 pub mod decode;
+pub mod encode;
 
 /// The place in a block, counted row by row, of each coefficient in the order of the file.
 pub const ZIGZAG: [u8; 64] = [

@@ -2,7 +2,7 @@
 
 use super::{
     Capabilities, Color, Document, EncodeOptions, Error, Format, Frame, FrameSupport,
-    MetadataPolicy, Result,
+    MetadataPolicy, Profile, Result,
 };
 use crate::{
     color, pixels,
@@ -68,11 +68,8 @@ fn fit_frame(
 ) -> Result<Frame> {
     let color = pixel.channels.has_color();
     let profile = frame.profile.take();
-    frame.profile = profile
-        .as_ref()
-        .filter(|_| keeps_profile)
-        .and_then(|kept| kept.for_color(color));
-    if frame.profile.is_none() && profile.as_ref().is_some_and(|lost| !lost.acts_as_srgb()) {
+    frame.profile = written_profile(profile.as_ref(), keeps_profile, color);
+    if changes_colors(profile.as_ref(), frame.profile.as_ref()) {
         frame.raster = color::convert(&frame.raster, profile.as_ref(), None)?;
     }
     if frame.raster.pixel_type().channels.has_alpha() && !pixel.channels.has_alpha() {
@@ -85,4 +82,18 @@ fn fit_frame(
         pixel.channels,
     );
     Ok(frame)
+}
+
+/// The profile that a file of pixels with or without `color` gets.
+pub(super) fn written_profile(
+    profile: Option<&Profile>,
+    keeps_profile: bool,
+    color: bool,
+) -> Option<Profile> {
+    profile.filter(|_| keeps_profile)?.for_color(color)
+}
+
+/// Whether pixels need converting to sRGB, because their profile mattered and is not `written`.
+pub(super) fn changes_colors(profile: Option<&Profile>, written: Option<&Profile>) -> bool {
+    written.is_none() && profile.is_some_and(|lost| !lost.acts_as_srgb())
 }

@@ -3,7 +3,7 @@
 use super::Result;
 use super::picture::{Page, Picture};
 use crate::device::Stream;
-use crate::formats::jpeg::{Markers, decoder};
+use crate::formats::jpeg::{self, Markers, decoder};
 use crate::formats::{self, DecodeOptions, Document, EncodeOptions, Format, Loops, Profile};
 use crate::frame::Frame;
 
@@ -59,7 +59,24 @@ fn decode_jpeg_in_kernels(
 }
 
 /// Encodes `picture` as a file of `format`, once its stream has finished cleanly.
-pub(super) fn encode(picture: Picture, format: Format, options: &EncodeOptions) -> Result<Vec<u8>> {
+pub(super) fn encode(
+    encoder: &mut jpeg::Encoder,
+    picture: Picture,
+    format: Format,
+    options: &EncodeOptions,
+) -> Result<Vec<u8>> {
+    if format == Format::Jpeg
+        && let [page] = &picture.pages[..]
+        && let Some(mut file) = jpeg::start_file(
+            &page.pixels,
+            page.profile.as_ref(),
+            &picture.metadata,
+            options,
+        )?
+    {
+        encoder.encode(&mut file, &page.pixels, options)?;
+        return Ok(file);
+    }
     let frames = picture.pages.into_iter().map(|page| {
         Ok(formats::Frame {
             raster: page.pixels.download()?,

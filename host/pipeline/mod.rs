@@ -15,7 +15,7 @@ pub use error::{Error, Result, is_containing_panics};
 pub use recipe::{Forecast, Recipe, Step};
 
 use crate::device::{Device, Stream};
-use crate::formats::{self, Format, Header, Profile};
+use crate::formats::{self, Format, Header, Profile, jpeg};
 use crate::ops::{Context, Operation};
 use crate::raster::Size;
 use error::contain_panic;
@@ -40,6 +40,7 @@ pub struct Pipeline<'a> {
     recipe: &'a Recipe,
     stream: Stream,
     context: Context,
+    encoder: jpeg::Encoder,
     /// The profile whose colour space the context has. A folder's photos mostly share one.
     profile: Option<Profile>,
 }
@@ -53,6 +54,7 @@ impl<'a> Pipeline<'a> {
             recipe,
             stream,
             context,
+            encoder: jpeg::Encoder::default(),
             profile: None,
         })
     }
@@ -103,7 +105,7 @@ impl<'a> Pipeline<'a> {
     fn encode(&mut self, picture: Picture, format: Format) -> Result<Encoded> {
         Ok(Encoded {
             size: picture.pages[0].pixels.size(),
-            bytes: codec::encode(picture, format, &self.recipe.encode)?,
+            bytes: codec::encode(&mut self.encoder, picture, format, &self.recipe.encode)?,
         })
     }
 

@@ -4,7 +4,12 @@ mod decode;
 mod decode_damage;
 mod decode_files;
 mod decode_pillow;
+mod encode;
+mod encode_libjpeg;
 
 fn main() -> std::process::ExitCode {
-    warpix_testing::run_with(warpix::device::KERNELS, decode_pillow::trials())
+    let trials = decode_pillow::trials()
+        .into_iter()
+        .chain(encode_libjpeg::trials());
+    warpix_testing::run_with(warpix::device::KERNELS, trials)
 }

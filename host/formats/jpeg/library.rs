@@ -77,15 +77,19 @@ pub(crate) fn decode_samples(markers: &Markers) -> Result<Vec<u8>> {
 }
 
 /// Appends the tables, the scans and the end marker of `raster`, which is 8-bit grey or RGB.
-pub fn encode(out: &mut Vec<u8>, raster: &Raster, options: &EncodeOptions) -> Result<()> {
+pub fn encode_progressive(
+    out: &mut Vec<u8>,
+    raster: &Raster,
+    options: &EncodeOptions,
+) -> Result<()> {
     /// The library's own start marker and JFIF segment, which the caller has written already.
     const PREAMBLE: usize = 2 + 18;
     let size = raster.size();
     Format::Jpeg.check_holds(size, 1)?;
     let mut file = Vec::new();
     let mut encoder = Encoder::new(&mut file, options.quality.get());
-    encoder.set_progressive(options.progressive);
-    encoder.set_optimized_huffman_tables(options.progressive);
+    encoder.set_progressive(true);
+    encoder.set_optimized_huffman_tables(true);
     encoder.set_chroma_subsampling_method(ChromaSubsamplingMethod::Average);
     encoder.set_sampling_factor(match options.chroma() {
         Subsampling::S444 => SamplingFactor::R_4_4_4,

@@ -1,0 +1,79 @@
+//! The 8x8 pixels under a luma unit. Past the image's edges, the last row and column repeat.
+//!
+//! All rows are read before any is used, so that a GPU waits for memory once.
+
+use warpix_kernel::lanes::{Ints, LANES};
+use warpix_kernel::prelude::*;
+
+use super::tile::Tile;
+
+/// For each lane, 8x8 pixels of `C` bytes.
+pub struct Patch<'a, const C: usize> {
+    /// Each row's first 16 bytes and its last 16, which overlap.
+    rows: [[[Ints; 4]; 2]; 8],
+    /// The image's last column.
+    edge: In2d<'a, [u8; C]>,
+    /// The image's row at which the patch starts.
+    top: Ints,
+    /// The image's columns from the patch's first one on.
+    columns: Ints,
+}
+
+#[device]
+impl<'a, const C: usize> Patch<'a, C> {
+    /// The pixels under luma unit `unit`, for a slot in each lane.
+    pub fn read(pixels: In2d<'a, u8>, tile: Tile, unit: u32, slot: u32) -> Self {
+        let layout = tile.layout;
+        let corners: [_; LANES as usize] =
+            array(|lane| layout.corner(tile.mcu_in(slot + lane as u32), unit));
+        let mut patch = Self {
+            rows: [[[Ints::splat(0); 4]; 2]; 8],
+            edge: pixels.cast().window(layout.width - 1, 0, 1, layout.height),
+            top: Ints::from_fn(|lane| corners[lane][1] as i32),
+            columns: Ints::from_fn(|lane| layout.width as i32 - corners[lane][0] as i32),
+        };
+        // Rows are padded to whole MCUs, so these reads stay in range.
+        let eights = pixels.cast::<[u64; C]>();
+        gpu_unrolled::<8>(|y| {
+            let row: [_; LANES as usize] = array(|lane| {
+                let [left, top] = corners[lane];
+                eights.get(left / 8, (top + y as u32).min(layout.height - 1))
+            });
+            patch.rows[y] = [
+                Ints::from_quads(|lane| cast([row[lane][0], row[lane][C / 2]])),
+                Ints::from_quads(|lane| cast([row[lane][C / 2], row[lane][C - 1]])),
+            ];
+        });
+        patch
+    }
+
+    /// Row `y`, with each pixel in the low bytes of a lane.
+    pub fn row(&self, y: usize) -> [Ints; 8] {
+        let pixels = array(|x| match x {
+            ..4 => Self::pixel_at(self.rows[y][0], C * x),
+            4.. => Self::pixel_at(self.rows[y][1], 16 - C * (8 - x)),
+        });
+        if !self.columns.less(Ints::splat(8)).any() {
+            return pixels;
+        }
+        let rows = (self.top + y as i32).min(Ints::splat(self.edge.height() as i32 - 1));
+        let last = Ints::from_fn(|lane| {
+            let pixel = self.edge.get(0, rows.lane(lane) as u32);
+            i32::from_le_bytes(array(|k| pixel[k % C]))
+        });
+        array(|x| {
+            Ints::splat(x as i32)
+                .less(self.columns)
+                .select(pixels[x], last)
+        })
+    }
+
+    fn pixel_at(words: [Ints; 4], byte: usize) -> Ints {
+        let (word, skipped) = (byte / 4, byte as u32 % 4);
+        if byte % 4 + C <= 4 {
+            words[word] >> (8 * skipped)
+        } else {
+            words[word].pick_bytes(words[word + 1], 0x3210 + 0x1111 * skipped)
+        }
+    }
+}
