@@ -83,7 +83,6 @@ pub fn polynomial<const N: usize>(x: Floats, coefficients: [f32; N]) -> Floats {
 /// `value` to a positive power, to about a part in a million. A negative value gives the mirror
 /// image of the curve, and values too small to be normal floats give zero.
 #[device]
-#[expect(clippy::approx_constant, reason = "fitted coefficients")]
 pub fn power(value: Floats, exponent: f32) -> Floats {
     // size = 2^twos (1 + rest), with 1 + rest between the square roots of a half and of two.
     let size = value.abs();
@@ -104,9 +103,22 @@ pub fn power(value: Floats, exponent: f32) -> Floats {
     )
     .fma(rest, twos.to_floats());
 
-    let scaled = (log2 * exponent).clamp(-125.0, 127.0);
+    let signed = exp2(log2 * exponent).as_ints() | (value.as_ints() & i32::MIN);
+
+    let finite = size
+        .less(Floats::splat(f32::MIN_POSITIVE))
+        .select(Floats::splat(0.0), signed.as_floats());
+    size.less(Floats::splat(f32::INFINITY))
+        .select(finite, value)
+}
+
+/// 2 to a power, to about a part in a million. The power is brought into -125..=127, and a NaN to -125.
+#[device]
+#[expect(clippy::approx_constant, reason = "fitted coefficients")]
+pub fn exp2(exponent: Floats) -> Floats {
+    let scaled = exponent.clamp(-125.0, 127.0);
     let whole = scaled.round();
-    let exp2 = polynomial(
+    let rest = polynomial(
         scaled - whole.to_floats(),
         [
             1.0,
@@ -117,11 +129,5 @@ pub fn power(value: Floats, exponent: f32) -> Floats {
             0.001_340_043_3,
         ],
     );
-    let signed = (exp2.as_ints() + (whole << 23)) | (value.as_ints() & i32::MIN);
-
-    let finite = size
-        .less(Floats::splat(f32::MIN_POSITIVE))
-        .select(Floats::splat(0.0), signed.as_floats());
-    size.less(Floats::splat(f32::INFINITY))
-        .select(finite, value)
+    (rest.as_ints() + (whole << 23)).as_floats()
 }

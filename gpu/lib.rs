@@ -10,15 +10,18 @@
 #![forbid(unsafe_code)]
 
 pub mod adjust;
+pub mod border;
 pub mod channels;
 pub mod checks;
 pub mod cube;
 pub mod curve;
 pub mod depth;
 pub mod equalize;
+pub mod filter;
 pub mod histogram;
 pub mod jpeg;
 pub mod lab;
+pub mod linear;
 pub mod moments;
 pub mod orient;
 pub mod overlay;
@@ -27,3 +30,5 @@ pub mod pixelwise;
 pub mod resample;
 pub mod sample;
 pub mod ssim;
+pub mod surface;
+pub mod warp;

@@ -48,6 +48,11 @@ impl ColorSpace {
         SRGB.clone()
     }
 
+    /// The light that a stored colour stands for.
+    pub fn to_linear(&self, stored: DVec3) -> DVec3 {
+        from_fn::<_, 3, _>(|color| self.curves[color].to_linear(stored[color])).into()
+    }
+
     /// Each colour's curve, for 8-bit samples.
     pub fn byte_curves(&self) -> [ByteCurve; 3] {
         self.curves.each_ref().map(|curve| {

@@ -23,6 +23,14 @@ pub struct Settings {
     )]
     pub filter: Filter,
 
+    /// Resize, rotate and warp in linear light, which keeps the brightness of fine detail
+    #[arg(long)]
+    pub linear: bool,
+
+    /// How far from the border's colour --trim still cuts, such as 5%
+    #[arg(long, value_name = "LEVEL", default_value_t, value_parser = super::crop::fuzz)]
+    pub fuzz: f64,
+
     /// Which part --cover and --crop keep, and where --pad and --overlay put an image
     #[arg(
         long,

@@ -42,7 +42,7 @@ impl Operation for ToDepth {
 pub(super) fn with_depth(frame: &Frame, depth: Depth) -> Result<Frame> {
     let (stream, size, pixel) = (frame.stream(), frame.size(), frame.pixel_type());
     if pixel.depth == depth {
-        return Ok(frame.duplicate()?);
+        return Ok(frame.share()?);
     }
     let mut converted = Frame::new(stream, size, PixelType::new(pixel.channels, depth))?;
     let narrower = PixelType::new(pixel.channels, pixel.depth.min(depth));

@@ -1,29 +1,43 @@
 //! The operations. Each file declares one's flag, works out its tables, and launches its kernels.
 
 mod adjust;
+mod background;
 mod channels;
 mod color_space;
 mod compare;
 mod context;
+mod crop;
 mod depth;
 mod dispatch;
+mod filter;
+mod flip;
 mod fraction;
 mod gravity;
 mod histogram;
 mod lab_shift;
+mod linear;
+mod numeric;
 mod orient;
 mod overlay;
 mod resample;
 mod resize;
 mod size;
 mod statistics;
+mod surface;
+mod warp;
 
 use std::sync::Arc;
 
 pub use adjust::{Adjustment, Cube, CubeError, fuse};
 pub use compare::Comparison;
 pub use context::{Context, Settings};
+pub use crop::{Crop, Trim};
 pub use depth::ToDepth;
+pub use filter::bilateral::Bilateral;
+pub use filter::blur::{Blur, Sharpen};
+pub use filter::convolve::{Convolve, Edges};
+pub use filter::median::Median;
+pub use filter::morphology::{Dilate, Erode};
 pub use gravity::Gravity;
 pub use histogram::{AutoLevel, Clahe, Equalize};
 pub use lab_shift::LabShift;
@@ -33,6 +47,7 @@ pub use resample::Filter;
 pub use resize::Resize;
 pub use size::Extent;
 pub use statistics::Statistics;
+pub use warp::{Rotate, Warp};
 
 use self::fraction::fraction;
 use crate::color::ProfileError;
@@ -44,6 +59,14 @@ use crate::raster::{PixelType, Size};
 pub static CATALOG: &[Spec] = &[
     resize::RESIZE,
     resize::SHRINK,
+    resize::COVER,
+    resize::STRETCH,
+    resize::PAD,
+    crop::CROP,
+    crop::TRIM,
+    warp::ROTATE,
+    flip::FLIP,
+    warp::WARP,
     lab_shift::LAB_SHIFT,
     adjust::BRIGHTNESS,
     adjust::CONTRAST,
@@ -60,6 +83,14 @@ pub static CATALOG: &[Spec] = &[
     adjust::LUT,
     adjust::FLATTEN,
     depth::DEPTH,
+    filter::blur::BLUR,
+    filter::blur::SHARPEN,
+    filter::median::MEDIAN,
+    filter::morphology::DILATE,
+    filter::morphology::ERODE,
+    filter::bilateral::BILATERAL,
+    filter::convolve::EDGES,
+    filter::convolve::CONVOLVE,
 ];
 
 /// Something that makes a new image from an image.

@@ -44,12 +44,16 @@ impl Operation for Orient {
 
     fn apply(&self, _: &mut Context, frame: &Frame) -> Result<Frame> {
         let (input, size, [across, down]) = (frame.size(), self.turned(frame.size()), self.steps());
+        if self.0 == Orientation::NoTransforms {
+            return Ok(frame.share()?);
+        }
+        let (whole, corner) = frame.uncropped();
         let last = [input.width - 1, input.height - 1];
         let origin = [0, 1].map(|axis| {
             if across[axis] + down[axis] < 0 {
-                last[axis]
+                corner[axis] + last[axis]
             } else {
-                0
+                corner[axis]
             }
         });
         let mapping = Mapping {
@@ -70,7 +74,7 @@ impl Operation for Orient {
             _ => launch::<Quad, 1, 1>,
         };
         let mut out = Frame::new(frame.stream(), size, frame.pixel_type())?;
-        launch(frame, mapping, &mut out)?;
+        launch(whole, mapping, &mut out)?;
         Ok(out)
     }
 }

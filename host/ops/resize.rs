@@ -1,8 +1,10 @@
-//! `--resize` and `--shrink`.
+//! `--resize`, `--shrink`, `--cover`, `--stretch` and `--pad`.
 
 use std::sync::Arc;
 
+use super::background::extend;
 use super::resample::resample;
+use super::size::exact_size;
 use super::{Context, Extent, Operation, Parsed, Result, Spec};
 use crate::frame::Frame;
 use crate::raster::Size;
@@ -11,19 +13,44 @@ pub(super) const RESIZE: Spec = Spec {
     flag: "resize",
     value_name: Some("SIZE"),
     help: "Fit within SIZE, keeping the aspect ratio",
-    parse: |text| parse_each(text, Resize::Fit),
+    parse: |text| parse_each(text, str::parse, Resize::Fit),
 };
 
 pub(super) const SHRINK: Spec = Spec {
     flag: "shrink",
     value_name: Some("SIZE"),
     help: "As --resize, but never enlarge",
-    parse: |text| parse_each(text, Resize::Shrink),
+    parse: |text| parse_each(text, str::parse, Resize::Shrink),
 };
 
-fn parse_each(list: &str, resize: fn(Extent) -> Resize) -> Parsed {
+pub(super) const COVER: Spec = Spec {
+    flag: "cover",
+    value_name: Some("WxH"),
+    help: "Resize to fill exactly WxH, and crop the rest by --gravity",
+    parse: |text| parse_each(text, exact_size, Resize::Cover),
+};
+
+pub(super) const STRETCH: Spec = Spec {
+    flag: "stretch",
+    value_name: Some("WxH"),
+    help: "Resize to exactly WxH, whatever the aspect ratio",
+    parse: |text| parse_each(text, exact_size, Resize::Stretch),
+};
+
+pub(super) const PAD: Spec = Spec {
+    flag: "pad",
+    value_name: Some("WxH"),
+    help: "Resize to fit within WxH, and fill the rest with --background",
+    parse: |text| parse_each(text, exact_size, Resize::Pad),
+};
+
+fn parse_each<T>(
+    list: &str,
+    parse: fn(&str) -> Result<T, String>,
+    resize: fn(T) -> Resize,
+) -> Parsed {
     list.split(',')
-        .map(|text| Ok(Arc::new(resize(text.parse()?)) as _))
+        .map(|text| Ok(Arc::new(resize(parse(text)?)) as _))
         .collect()
 }
 
@@ -36,6 +63,10 @@ pub enum Resize {
     Shrink(Extent),
     /// To exactly this size.
     Stretch(Size),
+    /// To just cover this size, which the context's gravity then crops it to.
+    Cover(Size),
+    /// To fit this size, on the context's background.
+    Pad(Size),
 }
 
 impl Resize {
@@ -44,7 +75,7 @@ impl Resize {
             Self::Fit(extent) => extent.fit(input),
             Self::Shrink(extent) if extent.fit(input).area() < input.area() => extent.fit(input),
             Self::Shrink(_) => input,
-            Self::Stretch(size) => size,
+            Self::Stretch(size) | Self::Cover(size) | Self::Pad(size) => size,
         }
     }
 }
@@ -55,6 +86,20 @@ impl Operation for Resize {
     }
 
     fn apply(&self, context: &mut Context, frame: &Frame) -> Result<Frame> {
-        resample(context, frame, self.size_for(frame.size()))
+        let (input, size) = (frame.size(), self.size_for(frame.size()));
+        match self {
+            Self::Cover(_) => {
+                let [wide, tall] = [Extent::Width(size.width), Extent::Height(size.height)]
+                    .map(|side| side.fit(input));
+                let scaled = Size::new(wide.width.max(tall.width), wide.height.max(tall.height));
+                resample(context, frame, scaled, size)
+            }
+            Self::Pad(_) => {
+                let fitted = Extent::Within(size).fit(input);
+                let resized = resample(context, frame, fitted, fitted)?;
+                extend(context, &resized, size)
+            }
+            _ => resample(context, frame, size, size),
+        }
     }
 }

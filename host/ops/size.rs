@@ -69,6 +69,16 @@ impl FromStr for Extent {
     }
 }
 
+/// Reads `800x600`, or `800` for a square.
+pub(super) fn exact_size(text: &str) -> Result<Size, String> {
+    match text.parse() {
+        Ok(Extent::Within(size)) => Ok(size),
+        _ => Err(format!(
+            "expected a width and a height from 1 to {LONGEST_SIDE}, such as 800x600"
+        )),
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

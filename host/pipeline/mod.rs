@@ -117,7 +117,8 @@ impl<'a> Pipeline<'a> {
     }
 
     fn apply_to_page(&mut self, operation: &dyn Operation, page: &Page) -> Result<Page> {
-        if operation.is_colorimetric() && page.profile != self.profile {
+        let is_colorimetric = operation.is_colorimetric() || self.recipe.settings.linear;
+        if is_colorimetric && page.profile != self.profile {
             let profile = (page.profile.as_ref()).filter(|profile| !profile.acts_as_srgb());
             let space = profile.map(Profile::matrix_space);
             if space == Some(None) {

@@ -27,13 +27,27 @@ const VALUES: &[(&str, &str)] = &[
     ("threshold", "0.45"),
     ("clahe", "2 40"),
     ("depth", "8 16 32"),
+    ("cover", "40x30 21x70"),
+    ("stretch", "33x50"),
+    ("pad", "64 90x20"),
+    ("crop", "9x7+3+1 20x11"),
+    ("rotate", "90 -7 33.3"),
+    ("flip", "h v"),
+    ("warp", "0.7,0.1,2,-0.1,0.6,3 1,0.1,0,0,1,0,0.002,0.001,1"),
+    ("blur", "0.6 4"),
+    ("sharpen", "1 2,1.5,2%"),
+    ("median", "3 5 7"),
+    ("dilate", "3 9"),
+    ("erode", "5 7"),
+    ("bilateral", "1,20%"),
+    ("convolve", "0,-1,0,-1,5,-1,0,-1,0 1;0;-1"),
 ];
 
 /// One of each line is used.
 const SETTINGS: &[&str] = &[
     "--filter=lanczos3 --filter=nearest --filter=box --filter=bilinear --filter=bicubic --filter=mitchell",
     "--gravity=centre --gravity=northwest --gravity=southeast",
-    "--margin=3 --background=#f06 --background=gray --opacity=0.6",
+    "--margin=3 --background=#f06 --background=gray --opacity=0.6 --linear",
 ];
 
 #[derive(Parser)]

@@ -5,6 +5,8 @@ mod chains;
 mod checks;
 mod cube;
 mod depth;
+mod filters;
+mod geometry;
 mod histogram;
 mod images;
 mod lab_shift;
@@ -12,6 +14,8 @@ mod measures;
 mod orient;
 mod overlay;
 mod resize;
+mod spatial;
+mod warp;
 
 fn main() -> std::process::ExitCode {
     warpix_testing::run(warpix::device::KERNELS)

@@ -13,12 +13,13 @@ use crate::images::{
 };
 
 fn with_filter(filter: Filter) -> Settings {
-    let mut settings = Settings::default();
-    settings.filter = filter;
-    settings
+    Settings {
+        filter,
+        ..Settings::default()
+    }
 }
 
-fn weight(filter: Filter, offset: f64) -> f64 {
+pub fn weight(filter: Filter, offset: f64) -> f64 {
     let (x, sinc) = (offset.abs(), |x: f64| {
         if x == 0.0 {
             1.0
@@ -77,7 +78,7 @@ fn turn(source: &Plain, filter: Filter, rows: u32) -> Plain {
     })
 }
 
-fn reference(source: &Raster, filter: Filter, size: Size) -> Plain {
+pub fn reference(source: &Raster, filter: Filter, size: Size) -> Plain {
     let has_alpha = source.pixel_type().channels.has_alpha();
     let scale_by_alpha = |mut image: Plain, power: i32| {
         for pixel in image
@@ -103,7 +104,7 @@ fn reference(source: &Raster, filter: Filter, size: Size) -> Plain {
 }
 
 /// Noise of low contrast: opaque 8-bit images are clipped between the two passes, as in Pillow.
-fn gentle_noise(size: Size, pixel: PixelType) -> Raster {
+pub fn gentle_noise(size: Size, pixel: PixelType) -> Raster {
     let mut plain = Plain::from(&noise(size, pixel));
     plain
         .values

@@ -142,21 +142,86 @@ impl<T: Portable> Buffer2d<T> {
         Ok(Self { memory, ..*self })
     }
 
+    /// The rows of the `width` by `height` elements from `x`, `y` on.
+    fn part(&self, [x, y]: [u32; 2], [width, height]: [u32; 2]) -> Rows {
+        let inside =
+            |start: u32, len: u32, limit: u32| u64::from(start) + u64::from(len) <= limit.into();
+        assert!(
+            inside(x, width, self.width) && inside(y, height, self.height),
+            "the part must lie inside the buffer"
+        );
+        let rows = self.rows();
+        let offset = y as usize * rows.pitch + x as usize * size_of::<T>();
+        Rows {
+            address: rows.address + offset as u64,
+            ..rows
+        }
+    }
+
+    /// Copies a rectangle of `sides` elements from the corner `from` of `source`, to the corner `to`.
+    ///
+    /// # Panics
+    /// If it isn't inside both, or `source` belongs to another stream.
+    pub fn copy_part(
+        &mut self,
+        to: [u32; 2],
+        source: &Self,
+        from: [u32; 2],
+        sides: [u32; 2],
+    ) -> Result<()> {
+        assert_eq!(
+            self.stream().tag(),
+            source.stream().tag(),
+            "both must be on one stream"
+        );
+        let transfer = Transfer {
+            from: source.part(from, sides),
+            to: self.part(to, sides),
+            row_bytes: sides[0] as usize * size_of::<T>(),
+            rows: sides[1] as usize,
+        };
+        // SAFETY: both parts are checked, and lie in different buffers of this stream.
+        unsafe { self.stream().queue().backend.copy(transfer) }
+    }
+
     /// Waits for the stream, and copies the rows to the host without their padding, as elements of `U`.
     ///
     /// # Panics
     /// If the rows are not a whole number of `U`.
     pub fn download<U: Portable>(&self) -> Result<Vec<U>> {
+        self.download_part([0, 0], [self.width, self.height])
+    }
+
+    /// As [`download`](Self::download), for a rectangle of `sides` elements, which must lie inside.
+    pub fn download_part<U: Portable>(&self, corner: [u32; 2], sides: [u32; 2]) -> Result<Vec<U>> {
+        let (from, row_bytes, rows) = (
+            self.part(corner, sides),
+            sides[0] as usize * size_of::<T>(),
+            sides[1] as usize,
+        );
         assert!(
-            self.row_bytes().is_multiple_of(size_of::<U>()),
+            row_bytes.is_multiple_of(size_of::<U>()),
             "a row must be whole elements"
         );
-        let len = self.row_bytes() / size_of::<U>() * self.height as usize;
-        // SAFETY: it copies all of our rows.
+        // SAFETY: it copies all of the part's rows.
         unsafe {
-            download(self.stream(), len, |to| {
-                self.transfer(self.rows(), self.packed(to))
-            })
+            download(
+                self.stream(),
+                row_bytes / size_of::<U>() * rows,
+                |(place, address)| {
+                    let to = Rows {
+                        place,
+                        address,
+                        pitch: row_bytes,
+                    };
+                    Transfer {
+                        from,
+                        to,
+                        row_bytes,
+                        rows,
+                    }
+                },
+            )
         }
     }
 }

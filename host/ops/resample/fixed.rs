@@ -5,7 +5,7 @@ use warpix_gpu::sample::ROW_MULTIPLE;
 use warpix_kernel::lanes::BYTES_ON;
 use warpix_runtime::{Blocks, Buffer, PerDevice};
 
-use super::windows::Scaling;
+use super::windows::{Windows, rounded};
 use crate::device::Stream;
 use crate::frame::Frame;
 use crate::ops::{Context, Result};
@@ -25,11 +25,11 @@ const LONGEST_REACH: u32 = 448;
 const LONGEST_REACH_DOWN: u32 = 1400;
 
 /// Whether the kernel takes this job. The answer is the same on every device, as the bytes must be.
-pub(super) fn suits(pixel: PixelType, [xs, ys]: [Scaling; 2]) -> bool {
-    let fits = |axis: Scaling, longest| {
-        axis.reach(TILE_STEP.gpu) <= longest && axis.reach(GROUP as u32) < axis.from
+pub(super) fn suits<W: Windows>(pixel: PixelType, [xs, ys]: [W; 2]) -> bool {
+    let fits = |axis: W, longest| {
+        axis.reach(TILE_STEP.gpu) <= longest && axis.reach(GROUP as u32) < axis.inputs()
     };
-    let longest_down = if xs.from == xs.to {
+    let longest_down = if xs.reach(TILE_STEP.gpu) <= TILE_STEP.gpu + 1 {
         LONGEST_REACH_DOWN
     } else {
         LONGEST_REACH
@@ -47,11 +47,12 @@ struct Table {
 }
 
 impl Table {
-    fn new(stream: &Stream, &axis: &Scaling) -> Result<Self> {
+    fn new(stream: &Stream, &axis: &impl Windows) -> Result<Self> {
         // Padding, and the rows of a last tile, repeat the last output.
-        let groups = axis.to.next_multiple_of(ROW_MULTIPLE) / GROUP as u32;
-        let output =
-            |group: u32, member: usize| (group * GROUP as u32 + member as u32).min(axis.to - 1);
+        let groups = axis.outputs().next_multiple_of(ROW_MULTIPLE) / GROUP as u32;
+        let output = |group: u32, member: usize| {
+            (group * GROUP as u32 + member as u32).min(axis.outputs() - 1)
+        };
         let window = |group: u32| {
             axis.window(output(group, 0)).start..axis.window(output(group, GROUP - 1)).end
         };
@@ -60,15 +61,15 @@ impl Table {
             .max()
             .unwrap_or(1);
         let first: Vec<u32> = (0..groups)
-            .map(|group| window(group).start.min(axis.from - 2 * pairs as u32))
+            .map(|group| window(group).start.min(axis.inputs() - 2 * pairs as u32))
             .collect();
 
         let mut weights = vec![WeightPairs::default(); first.len() * pairs];
         for (group, weights) in (0..).zip(weights.chunks_mut(pairs)) {
             for member in 0..GROUP {
                 let skipped = axis.window(output(group, member)).start - first[group as usize];
-                for (tap, weight) in
-                    (skipped as usize..).zip(rounded(axis.weights(output(group, member))))
+                for (tap, weight) in (skipped as usize..)
+                    .zip(rounded(axis.weights(output(group, member)), FRACTION_BITS))
                 {
                     weights[tap / 2].0[member] |= u32::from(weight as u16) << (tap % 2 * 16);
                 }
@@ -90,20 +91,10 @@ impl Table {
     }
 }
 
-/// Rounding the running total, not each weight, makes them add up to exactly 1.
-fn rounded(weights: Vec<f64>) -> impl Iterator<Item = i16> {
-    let (mut total, mut given) = (0.0, 0);
-    weights.into_iter().map(move |weight| {
-        total += weight * f64::from(1 << FRACTION_BITS);
-        let before = std::mem::replace(&mut given, total.round() as i32);
-        (given - before) as i16
-    })
-}
-
 pub(super) fn launch(
     context: &mut Context,
     frame: &Frame,
-    axes: [Scaling; 2],
+    axes: [impl Windows; 2],
     out: &mut Frame,
 ) -> Result<()> {
     let (xs, ys) = (

@@ -3,7 +3,7 @@
 use warpix_gpu::resample::float::{Axis, ROWS, Tiling, resample};
 use warpix_runtime::{Blocks, Buffer, Buffer2d, PerDevice};
 
-use super::windows::Scaling;
+use super::windows::{Scaling, Windows};
 use crate::device::Stream;
 use crate::frame::Frame;
 use crate::ops::dispatch::{with_const, with_sample};
@@ -24,16 +24,16 @@ struct Table {
 
 impl Table {
     fn new(stream: &Stream, &axis: &Scaling) -> Result<Self> {
-        let outputs = axis.to as usize;
-        let taps = (0..axis.to)
+        let outputs = axis.outputs() as usize;
+        let taps = (0..axis.outputs())
             .map(|output| axis.window(output).len())
             .max()
             .unwrap_or(1);
-        let first: Vec<u32> = (0..axis.to)
-            .map(|output| axis.window(output).start.min(axis.from - taps as u32))
+        let first: Vec<u32> = (0..axis.outputs())
+            .map(|output| axis.window(output).start.min(axis.inputs() - taps as u32))
             .collect();
         let mut values = vec![0.0; taps * outputs];
-        for (column, output) in (0..axis.to).enumerate() {
+        for (column, output) in (0..axis.outputs()).enumerate() {
             let skipped = axis.window(output).start - first[column];
             for (tap, weight) in (skipped as usize..).zip(axis.weights(output)) {
                 values[tap * outputs + column] = weight as f32;

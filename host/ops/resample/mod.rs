@@ -3,57 +3,106 @@
 mod filter;
 mod fixed;
 mod float;
+mod gaussian;
 mod windows;
 
 pub use filter::Filter;
+pub(super) use gaussian::Gaussian;
 use warpix_gpu::resample::nearest;
 use warpix_runtime::Items;
 
-use self::windows::Scaling;
+use self::windows::{Blurring, Part, Scaling};
+use super::linear::in_chosen_light;
 use super::{Context, Result};
 use crate::frame::Frame;
 use crate::raster::{Depth, Size};
 
-/// `frame` at another size, with the context's filter.
-pub(super) fn resample(context: &mut Context, frame: &Frame, size: Size) -> Result<Frame> {
-    let (input, filter) = (frame.size(), context.settings.filter);
-    if size == input {
-        return Ok(frame.duplicate()?);
+/// Past this radius, a tile of the fixed-point kernel is nearly all halo.
+const WIDEST_BLUR: u32 = 96;
+
+/// `frame` scaled to `scaled` with the context's filter, of which only `kept` is made, placed by gravity.
+pub(super) fn resample(
+    context: &mut Context,
+    frame: &Frame,
+    scaled: Size,
+    kept: Size,
+) -> Result<Frame> {
+    let corner = context
+        .settings
+        .gravity
+        .place(kept, scaled, 0)
+        .map(|at| at as u32);
+    if scaled == frame.size() {
+        return Ok(frame.crop(corner, kept)?);
     }
-    let axes = [
-        Scaling {
-            filter,
-            from: input.width,
-            to: size.width,
+    in_chosen_light(context, frame, |context, frame| {
+        scale(context, frame, parts(corner, kept, scaled))
+    })
+}
+
+/// The columns and the rows of a rectangle within `whole`.
+fn parts([x, y]: [u32; 2], size: Size, whole: Size) -> [Part; 2] {
+    [
+        Part {
+            start: x,
+            len: size.width,
+            whole: whole.width,
         },
-        Scaling {
-            filter,
-            from: input.height,
-            to: size.height,
+        Part {
+            start: y,
+            len: size.height,
+            whole: whole.height,
         },
-    ];
+    ]
+}
+
+fn scale(context: &mut Context, frame: &Frame, to: [Part; 2]) -> Result<Frame> {
+    let (filter, pixel, (whole, corner)) = (
+        context.settings.filter,
+        frame.pixel_type(),
+        frame.uncropped(),
+    );
+    let from = parts(corner, frame.size(), whole.size());
+    let axes = |to: [Part; 2]| {
+        [0, 1].map(|axis| Scaling {
+            filter,
+            from: from[axis],
+            to: to[axis],
+        })
+    };
+    let suits = |to| filter != Filter::Nearest && fixed::suits(pixel, axes(to));
+
     // At ratios too large for the fast kernel's tiles, it can still do nearly all of the work alone.
-    let down = [
-        Scaling {
-            to: input.width,
-            ..axes[0]
-        },
-        axes[1],
-    ];
-    let suits = |axes| filter != Filter::Nearest && fixed::suits(frame.pixel_type(), axes);
-    if !suits(axes) && suits(down) && size.height < input.height {
-        let short = resample(context, frame, Size::new(input.width, size.height))?;
-        return resample(context, &short, size);
+    let down = [Part::all(from[0].len), to[1]];
+    if !suits(to) && suits(down) && to[1].whole < from[1].len {
+        let short = scale(context, frame, down)?;
+        return scale(context, &short, [to[0], Part::all(to[1].len)]);
     }
-    let mut out = Frame::new(frame.stream(), size, frame.pixel_type())?;
+    let mut out = Frame::new(frame.stream(), Size::new(to[0].len, to[1].len), pixel)?;
     if filter == Filter::Nearest {
-        copy_nearest(context, frame, axes, &mut out)?;
-    } else if fixed::suits(frame.pixel_type(), axes) {
-        fixed::launch(context, frame, axes, &mut out)?;
+        copy_nearest(context, whole, axes(to), &mut out)?;
+    } else if suits(to) {
+        fixed::launch(context, whole, axes(to), &mut out)?;
     } else {
-        float::launch(context, frame, axes, &mut out)?;
+        float::launch(context, whole, axes(to), &mut out)?;
     }
     Ok(out)
+}
+
+/// `frame` blurred by the fixed-point kernel, if that takes it.
+pub(super) fn blur_bytes(
+    context: &mut Context,
+    frame: &Frame,
+    gaussian: Gaussian,
+) -> Result<Option<Frame>> {
+    let (size, pixel) = (frame.size(), frame.pixel_type());
+    let axes = [size.width, size.height].map(|len| Blurring { gaussian, len });
+    if gaussian.radius() > WIDEST_BLUR || !fixed::suits(pixel, axes) {
+        return Ok(None);
+    }
+    let mut out = Frame::new(frame.stream(), size, pixel)?;
+    fixed::launch(context, frame, axes, &mut out)?;
+    Ok(Some(out))
 }
 
 fn copy_nearest(

@@ -52,6 +52,12 @@ pub fn permute(low: u32, high: u32, choice: u32) -> u32 {
 }
 
 #[inline(always)]
+pub fn byte_distance(a: i32, b: i32) -> i32 {
+    let apart = |k: usize| i32::from(a.to_le_bytes()[k].abs_diff(b.to_le_bytes()[k]));
+    (0..4).map(apart).sum()
+}
+
+#[inline(always)]
 pub fn dot_bytes(bytes: i32, weights: [i32; 2], addend: i32) -> i32 {
     let weight = |k: usize| i32::from((weights[k / 2] >> (k % 2 * 16)) as i16);
     let product = |k: usize| i32::from(bytes.to_le_bytes()[k]) * weight(k);

@@ -25,6 +25,14 @@ pub fn permute(low: u32, high: u32, choice: u32) -> u32 {
 }
 
 #[inline(always)]
+pub fn byte_distance(a: i32, b: i32) -> i32 {
+    let sum: u32 = instruction!("vabsdiff4.u32.u32.u32.add {}, {}, {}, {};", a, b, 0);
+    // SAFETY: four differences of bytes. The hint removes the check of a look-up by distance.
+    unsafe { core::hint::assert_unchecked(sum <= 4 * 255) };
+    sum as i32
+}
+
+#[inline(always)]
 pub fn dot_bytes(bytes: i32, weights: [i32; 2], addend: i32) -> i32 {
     let low: i32 = instruction!("dp2a.lo.s32.u32 {}, {}, {}, {};", weights[0], bytes, addend);
     instruction!("dp2a.hi.s32.u32 {}, {}, {}, {};", weights[1], bytes, low)

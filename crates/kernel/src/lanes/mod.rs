@@ -10,11 +10,13 @@ mod bytes;
 mod floats;
 mod ints;
 mod packed;
+mod runs;
 mod shorts;
 
 pub use bytes::{BytePairs, Bytes, Sums};
 pub use floats::Floats;
 pub use ints::{Ints, Mask, pack_bytes};
+pub use runs::Run;
 pub use shorts::Shorts;
 
 use crate::PerDevice;

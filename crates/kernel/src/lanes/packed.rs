@@ -22,6 +22,17 @@ impl Ints {
         )
     }
 
+    /// How far each of a lane's four bytes is from the one of `other`, added up.
+    pub fn byte_distance(self, other: Self) -> Self {
+        vector!(
+            avx2: {
+                let apart = _mm256_or_si256(_mm256_subs_epu8(self.0, other.0), _mm256_subs_epu8(other.0, self.0));
+                Self(_mm256_madd_epi16(_mm256_maddubs_epi16(apart, _mm256_set1_epi8(1)), _mm256_set1_epi16(1)))
+            },
+            each: Self::from_fn(|lane| target::byte_distance(self.lane(lane), other.lane(lane))),
+        )
+    }
+
     /// `addend` plus each of a lane's unsigned bytes times its weight.
     pub fn dot_bytes(self, weights: [i16; 4], addend: i32) -> Self {
         let pair =

@@ -1,0 +1,144 @@
+"""Filters and geometry."""
+
+import math
+from ctypes import byref, c_double, c_float, c_uint
+
+import numpy as np
+import torch
+from gpu_peers import Pair, Rect, Row, cv_cuda, npp, npp_function, plane, size
+
+# NPP's constants.
+REPLICATE, LINEAR, CUBIC, MASK_5X5 = 2, 2, 4, 201
+
+
+def bordered(name, *arguments, **options):
+    """An NPP filter that repeats the edge pixel."""
+    return npp(lambda source, _, out: filtered(name, source, out, *arguments), **options)
+
+
+def filtered(name, source, out, *arguments):
+    npp_function(f"{name}_8u_C3R")(*plane(source), size(source), Pair(0, 0), *plane(out), size(source), *arguments, REPLICATE)
+
+
+def gaussian(name, sigma, *more_peers):
+    radius = math.ceil(3 * sigma)
+    weights = torch.exp(-0.5 * (torch.arange(-radius, radius + 1, device="cuda") / sigma) ** 2)
+    weights, taps = weights / weights.sum(), 2 * radius + 1
+
+    def rows_then_columns(source, spare, out):
+        filtered("FilterRowBorder32f", source, spare, weights, taps, radius)
+        filtered("FilterColumnBorder32f", spare, out, weights, taps, radius)
+
+    peers = [
+        npp(rows_then_columns, limit=1.1),
+        bordered("FilterGaussAdvancedBorder", taps, weights, limit=1.1),
+        cv_cuda(lambda cv, x: cv.gaussian(x, (taps, taps), (sigma, sigma), cv.Border.REPLICATE)),
+    ]
+    return Row(name, f"blur={sigma}", [*peers, *more_peers])
+
+
+def median(side):
+    scratch, mask = torch.empty(1 << 20, dtype=torch.uint8, device="cuda"), Pair(side, side)
+
+    # NPP's median has no edge rule, so it leaves the edge out.
+    def inner(source, _, out):
+        source, out = (frame[side // 2 : -(side // 2), side // 2 : -(side // 2)] for frame in (source, out))
+        needed = c_uint()
+        npp_function("FilterMedianGetBufferSize_8u_C3R")(size(source), mask, byref(needed))
+        scratch.resize_(max(needed.value, len(scratch)))
+        npp_function("FilterMedian_8u_C3R")(*plane(source), *plane(out), size(source), mask, Pair(side // 2, side // 2), scratch)
+
+    peers = [npp(inner, limit=1.5), cv_cuda(lambda cv, x: cv.median_blur(x, (side, side)))]
+    return Row(f"Median {side}x{side}", f"median={side}", peers)
+
+
+def dilate(side):
+    mask = torch.ones(side * side, dtype=torch.uint8, device="cuda")
+    peers = [
+        bordered("DilateBorder", mask, Pair(side, side), Pair(side // 2, side // 2)),
+        cv_cuda(lambda cv, x: cv.morphology(x, cv.MorphologyType.DILATE, (side, side), (-1, -1))),
+    ]
+    return Row(f"Dilate {side}x{side}", f"dilate={side}", peers)
+
+
+def rotation(name, filter, npp_mode):
+    """On a canvas of the same size. The peers put a pixel's centre at a whole number, and warpix at a half."""
+    cosine, sine = math.cos(math.radians(10)), math.sin(math.radians(10))
+    ours = np.array([[cosine, -sine, 400], [sine, cosine, -480]])
+    theirs = ours.copy()
+    theirs[:, 2] += ours[:, :2].sum(axis=1) / 2 - 0.5
+
+    def affine(source, _, out):
+        whole = Rect(0, 0, source.shape[1], source.shape[0])
+        matrix = (c_double * 6)(*theirs.flat)
+        npp_function("WarpAffine_8u_C3R")(source, size(source), plane(source)[1], whole, *plane(out), whole, matrix, npp_mode)
+
+    def warp_affine(cv, x):
+        mode = getattr(cv.Interp, name.upper())
+        return cv.warp_affine(x, theirs.astype(np.float32), mode, border_mode=cv.Border.CONSTANT, border_value=[0])
+
+    steps = "warp=" + ",".join(map(str, ours.flat))
+    peers = [npp(affine, limit=1), cv_cuda(warp_affine, limit=1)]
+    return Row(f"Rotate 10 degrees, {name}", steps, peers, (f"--filter={filter}", "--background=black"))
+
+
+def flip(name, way, npp_axis, cv_code):
+    mirror = npp(lambda source, _, out: npp_function("Mirror_8u_C3R")(*plane(source), *plane(out), size(source), npp_axis), limit=0)
+    return Row(name, f"flip={way}", [mirror, cv_cuda(lambda cv, x: cv.flip(x, cv_code), limit=0)])
+
+
+def convolve():
+    weights = [0, -1, 0, -1, 5, -1, 0, -1, 0]
+    peer = bordered("FilterBorder32f", torch.tensor(weights, dtype=torch.float32, device="cuda"), Pair(3, 3), Pair(1, 1))
+    return Row("Convolve 3x3", "convolve=" + ",".join(map(str, weights)), [peer])
+
+
+def sharpen():
+    scratch = torch.empty(1 << 20, dtype=torch.uint8, device="cuda")
+
+    def unsharp(source, _, out):
+        numbers = map(c_float, (3, 1, 1, 0))
+        npp_function("FilterUnsharpBorder_8u_C3R")(*plane(source), Pair(0, 0), *plane(out), size(source), *numbers, REPLICATE, scratch)
+
+    return Row("Sharpen, sigma 1", "sharpen=1", [npp(unsharp, limit=1.1)])
+
+
+def sobel_pair(source, spare, out):
+    filtered("FilterSobelHorizBorder", source, spare)
+    filtered("FilterSobelVertBorder", source, out)
+
+
+def pad(source, _, out):
+    white = (c_uint * 1)(0xFFFFFFFF)
+    npp_function("CopyConstBorder_8u_C3R")(*plane(source), size(source), *plane(out), size(out), 250, 0, white)
+
+
+ROWS = [
+    # NPP's own 5x5 mask is a little wider than this one.
+    gaussian("Gaussian 5x5", 0.66, bordered("FilterGaussBorder", MASK_5X5, limit=2)),
+    gaussian("Gaussian, sigma 3", 3),
+    gaussian("Gaussian, sigma 10", 10),
+    sharpen(),
+    median(3),
+    median(5),
+    median(15),
+    dilate(5),
+    dilate(31),
+    # CV-CUDA's filter is ours. NPP's window is square, and it weighs each channel by itself.
+    Row(
+        "Bilateral, diameter 9",
+        f"bilateral=2,{30 / 255}",
+        [
+            cv_cuda(lambda cv, x: cv.bilateral_filter(x, 9, 30, 2, cv.Border.REPLICATE)),
+            bordered("FilterBilateralGaussBorder", 4, 1, c_float(900), c_float(4), limit=2),
+        ],
+    ),
+    convolve(),
+    # NPP gives the two gradients, clipped, and not their length, so only the times compare.
+    Row("Edges", "edges", [npp(sobel_pair, limit=math.inf)]),
+    rotation("cubic", "bicubic", CUBIC),
+    rotation("linear", "bilinear", LINEAR),
+    flip("Flip left and right", "h", 1, 1),
+    flip("Flip top and bottom", "v", 0, 0),
+    Row("Pad to 6000x4500", "pad=6000x4500", [npp(pad, (4500, 6000, 3), limit=0)]),
+]

@@ -1,0 +1,13 @@
+//! Filters: each output is made from a window of the source, in which the edge pixel repeats.
+//!
+//! [`separable`] blurs, sharpens, dilates and erodes. [`stencil`] is the frame for small windows of
+//! other kinds, such as those of [`median`] and [`convolve`].
+
+pub mod bilateral;
+pub mod convolve;
+pub mod median;
+pub mod separable;
+pub mod small_extreme;
+pub mod stencil;
+mod tile;
+pub mod wide_median;

@@ -1,0 +1,237 @@
+//! Images of any pixel type, read and written as floats with premultiplied alpha.
+//!
+//! The type is an argument, not a generic parameter. Every thread takes the same branch on it, which
+//! costs little beside a filter's arithmetic, and one compiled kernel then serves all twelve types.
+//! Values keep their sample's scale, such as 0 to 255.
+
+use warpix_kernel::lanes::{Floats, Ints};
+use warpix_kernel::prelude::*;
+
+use crate::sample::{Sample, pack};
+
+/// The type of a sample.
+#[derive(Clone, Copy, Argument)]
+#[repr(u32)]
+#[expect(missing_docs, reason = "the names say it all")]
+pub enum Depth {
+    U8,
+    U16,
+    F32,
+}
+
+/// How to read an image's rows.
+#[derive(Clone, Copy, Argument)]
+#[repr(C)]
+pub struct Format {
+    /// Pixels in a row, without the padding.
+    pub width: u32,
+    /// Samples in a pixel.
+    pub channels: u32,
+    /// The type of each.
+    pub depth: Depth,
+    /// The value of white, and of opaque.
+    pub full: f32,
+    /// `1 / full`.
+    pub level: f32,
+    /// Whether the last channel is alpha that the colours have not been multiplied by.
+    pub straight_alpha: bool,
+}
+
+/// An image that a kernel reads.
+#[derive(Clone, Copy, Argument)]
+#[repr(C)]
+pub struct Source<'a> {
+    /// The padded rows. As quads, they are known to be aligned for any sample.
+    pub rows: In2d<'a, Quad>,
+    /// What they hold.
+    pub format: Format,
+}
+
+/// An image that a kernel writes.
+#[derive(Clone, Copy, Argument)]
+#[repr(C)]
+pub struct Target<'a> {
+    /// The padded rows. As quads, they are known to be aligned for any sample.
+    pub rows: Out2d<'a, Quad>,
+    /// What they hold.
+    pub format: Format,
+}
+
+/// Four neighbouring samples for each lane: a quad, once they are floats. With alpha, they are whole pixels.
+pub type Samples = [Floats; 4];
+
+/// Red or grey, green, blue and alpha. Channels that the image lacks are zero.
+pub type Pixel = [f32; 4];
+
+#[device]
+impl Format {
+    /// The groups of four samples in a row. The last may reach into the padding.
+    pub fn quads(&self) -> u32 {
+        (self.width * self.channels).div_ceil(4)
+    }
+
+    /// Multiplies each colour by `factor(alpha)`.
+    fn scale_colors(&self, [a, b, c, d]: Samples, factor: impl Fn(Floats) -> Floats) -> Samples {
+        let last = factor(d);
+        if self.channels == 4 {
+            [a * last, b * last, c * last, d]
+        } else {
+            [a * factor(b), b, c * last, d]
+        }
+    }
+}
+
+/// The nearest of `0..len`, which is how filters repeat the edge.
+#[device]
+pub fn nearest_index(index: i32, len: u32) -> u32 {
+    (index.max(0) as u32).min(len - 1)
+}
+
+/// A lane's byte as a float that is [`BYTE_BIAS`] too large, which takes one instruction.
+#[device]
+pub fn biased_byte(word: Ints, byte: usize) -> Floats {
+    let bias = Ints::splat(BYTE_BIAS.to_bits() as i32);
+    word.pick_bytes(bias, 0x7604 | (byte as u32) << 4)
+        .as_floats()
+}
+
+/// See [`biased_byte`]. A mean of such floats keeps eight bits of fraction, and the half makes the
+/// eight above them its nearest whole number.
+pub const BYTE_BIAS: f32 = 32_768.5;
+
+#[device]
+impl Source<'_> {
+    /// Quads from `first` on, one for each lane, of `ROWS` rows from `top` down. Rows past an edge
+    /// repeat it. A NaN reads as zero, so that it neither spreads nor upsets an order.
+    pub fn quads<const ROWS: usize>(&self, first: u32, top: i32) -> [Samples; ROWS] {
+        let y = |row: usize| nearest_index(top + row as i32, self.rows.height());
+        let mut rows = [[Floats::splat(0.0); 4]; ROWS];
+        match self.format.depth {
+            Depth::U8 => {
+                let words: [Ints; ROWS] =
+                    array(|row| cast(self.rows.cast::<u32>().row(y(row)).get_run(first)));
+                rows = array(|row| array(|k| biased_byte(words[row], k) - BYTE_BIAS));
+            }
+            Depth::U16 => gpu_unrolled::<ROWS>(|row| {
+                let run = self.rows.cast::<u64>().row(y(row)).get_run(first);
+                let words: [Ints; 2] =
+                    array(|word| Ints::from_fn(|lane| (run[lane] >> (32 * word)) as i32));
+                rows[row] = array(|k| u16::value(words[k / 2].field(k as u32 % 2 * 16, 16)));
+            }),
+            Depth::F32 => gpu_unrolled::<ROWS>(|row| {
+                let samples: Samples = cast(self.rows.row(y(row)).get_lanes(first, 1));
+                let zero = Floats::splat(0.0);
+                rows[row] = array(|k| samples[k].at_least(zero) + samples[k].at_most(zero));
+            }),
+        }
+        if self.format.straight_alpha {
+            gpu_unrolled::<ROWS>(|row| {
+                rows[row] =
+                    (self.format).scale_colors(rows[row], |alpha| alpha * self.format.level);
+            });
+        }
+        rows
+    }
+
+    /// The pixel nearest to `x`, `y`.
+    pub fn pixel(&self, x: i32, y: i32) -> Pixel {
+        let (x, y) = (
+            nearest_index(x, self.format.width),
+            nearest_index(y, self.rows.height()),
+        );
+        let pixel = match self.format.depth {
+            Depth::U8 => self.read::<u8>(x, y),
+            Depth::U16 => self.read::<u16>(x, y),
+            Depth::F32 => {
+                let pixel = self.read::<f32>(x, y);
+                array(|k| if pixel[k].is_nan() { 0.0 } else { pixel[k] })
+            }
+        };
+        let opacity = if self.format.straight_alpha {
+            pixel[3] * self.format.level
+        } else {
+            1.0
+        };
+        array(|k| if k < 3 { pixel[k] * opacity } else { pixel[k] })
+    }
+
+    fn read<S: Sample + Into<f32>>(&self, x: u32, y: u32) -> Pixel {
+        let (row, channels) = (self.rows.cast::<S>().row(y), self.format.channels);
+        let sample = |channel: u32| row.get(x * channels + channel).into();
+        let [green, blue] = if channels > 2 {
+            [sample(1), sample(2)]
+        } else {
+            [0.0; 2]
+        };
+        let alpha = if self.format.straight_alpha {
+            sample(channels - 1)
+        } else {
+            0.0
+        };
+        [sample(0), green, blue, alpha]
+    }
+}
+
+#[device]
+impl Target<'_> {
+    /// The reverse of [`Source::quads`], for one row.
+    pub fn set_quads(&self, first: u32, y: u32, mut samples: Samples) {
+        if self.format.straight_alpha {
+            samples = self.format.scale_colors(samples, |alpha| {
+                let (zero, full) = (Floats::splat(0.0), Floats::splat(self.format.full));
+                zero.less(alpha).select(full / alpha, zero)
+            });
+        }
+        match self.format.depth {
+            Depth::U8 => {
+                // Packing clamps what is too large.
+                let word =
+                    Ints::pack_bytes(array(|k| samples[k].at_least(Floats::splat(0.0)).round()));
+                self.rows.cast::<u32>().row(y).set_run(first, cast(word));
+            }
+            Depth::U16 => {
+                let bits: [Ints; 4] = array(|k| u16::bits(samples[k]));
+                let words = [pack::<u16>(&bits), pack::<u16>(&bits[2..])];
+                let run = array(|lane| cast([words[0].lane(lane), words[1].lane(lane)]));
+                self.rows.cast::<u64>().row(y).set_run(first, run);
+            }
+            Depth::F32 => {
+                let bits = array(|k| f32::bits(samples[k]));
+                self.rows.row(y).set_lanes(first, 1, bits);
+            }
+        }
+    }
+
+    /// The reverse of [`Source::pixel`]. Places past the right or bottom edge are skipped.
+    pub fn set_pixel(&self, x: u32, y: u32, mut pixel: Pixel) {
+        if (x >= self.format.width) | (y >= self.rows.height()) {
+            return;
+        }
+        if self.format.straight_alpha {
+            let factor = if pixel[3] > 0.0 {
+                self.format.full / pixel[3]
+            } else {
+                0.0
+            };
+            unrolled::<3>(|k| pixel[k] *= factor);
+        }
+        match self.format.depth {
+            Depth::U8 => self.write::<u8>(x, y, pixel),
+            Depth::U16 => self.write::<u16>(x, y, pixel),
+            Depth::F32 => self.write::<f32>(x, y, pixel),
+        }
+    }
+
+    fn write<S: Sample>(&self, x: u32, y: u32, pixel: Pixel) {
+        let (row, channels) = (self.rows.cast::<S>().row(y), self.format.channels);
+        let set = |channel: u32, value: f32| row.set(x * channels + channel, S::nearest(value));
+        set(0, pixel[0]);
+        if channels > 2 {
+            set(1, pixel[1]);
+            set(2, pixel[2]);
+        }
+        if self.format.straight_alpha {
+            set(channels - 1, pixel[3]);
+        }
+    }
+}

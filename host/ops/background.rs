@@ -1,0 +1,59 @@
+//! The background of operations that add area.
+
+use warpix_gpu::border::fill;
+use warpix_kernel::Quad;
+use warpix_runtime::Items;
+
+use super::channels::with_channels;
+use super::{Context, Result};
+use crate::frame::Frame;
+use crate::raster::{Channels, Depth, Size};
+
+/// The background's red, green, blue and alpha, and `frame` with any channels that it needs to show them.
+pub(super) fn with_background(context: &Context, frame: &Frame) -> Result<(Frame, [f32; 4])> {
+    let own = frame.pixel_type().channels;
+    let color @ [red, green, blue, alpha] = context.background(own)?;
+    let needed = Channels::new(
+        own.has_color() || red != green || green != blue,
+        own.has_alpha() || alpha < 1.0,
+    );
+    let frame = if needed == own {
+        frame.share()?
+    } else {
+        with_channels(frame, needed)?
+    };
+    Ok((frame, color))
+}
+
+/// `frame` on a background of `size`, which holds it, placed by the context's gravity.
+pub(super) fn extend(context: &mut Context, frame: &Frame, size: Size) -> Result<Frame> {
+    let (frame, color) = with_background(context, frame)?;
+    let (stream, pixel) = (frame.stream(), frame.pixel_type());
+    let pattern = context.table((color, pixel), |stream, _| {
+        let kept = [
+            true,
+            pixel.channels.has_color(),
+            pixel.channels.has_color(),
+            pixel.channels.has_alpha(),
+        ];
+        let samples = color.into_iter().zip(kept).filter(|&(_, kept)| kept);
+        let bytes = samples.flat_map(|(sample, _)| match pixel.depth {
+            Depth::U8 => vec![(sample * 255.0).round() as u8],
+            Depth::U16 => ((sample * 65535.0).round() as u16).to_ne_bytes().into(),
+            Depth::F32 => sample.to_ne_bytes().into(),
+        });
+        let bytes: Vec<u8> = bytes.cycle().take(3 * size_of::<Quad>()).collect();
+        let quads: [[u32; 4]; 3] = bytemuck::pod_read_unaligned(&bytes);
+        Ok(stream.upload(&quads.map(Quad))?)
+    })?;
+
+    let mut out = Frame::new(stream, size, pixel)?;
+    let grid = Items::new_2d(
+        (size.width * pixel.bytes() as u32).div_ceil(16),
+        size.height,
+    );
+    stream.launch(grid, fill(pattern.view(), out.view_mut()))?;
+    let corner = context.settings.gravity.place(frame.size(), size, 0);
+    out.paste(&frame, corner.map(|at| at as u32))?;
+    Ok(out)
+}

@@ -1,0 +1,75 @@
+//! `--bilateral`.
+
+use std::f64::consts::LOG2_E;
+
+use warpix_gpu::filter::bilateral::{
+    LARGEST_RADIUS, PITCH, TILE, Tap, Window, bilateral, shared_bytes,
+};
+use warpix_runtime::Blocks;
+
+use crate::frame::Frame;
+use crate::ops::dispatch::with_const;
+use crate::ops::numeric::numeric_operation;
+use crate::ops::surface::{full_scale, is_opaque_bytes, source, target};
+use crate::ops::{Context, Operation, Result};
+
+numeric_operation! {
+    /// A blur that keeps edges. A neighbour's weight is a Gaussian of its distance, whose sigma is
+    /// `space`, times one of its channels' summed differences, whose sigma is `range` of full scale.
+    ///
+    /// The window is a disc of radius `2 * space`, rounded up. Past a radius of 12, it takes every
+    /// second pixel across and down, past 24 every third, and so on.
+    Bilateral, BILATERAL = "bilateral" "SPACE,RANGE",
+    "Blur over SPACE pixels, but not across differences past RANGE, such as 3,10%",
+    space "SPACE": 0.1 to 100,
+    range "RANGE": 0.001 to 1,
+}
+
+impl Bilateral {
+    /// Pixels from one tap to the next, and the radius in such steps.
+    fn lattice(self) -> (u32, u32) {
+        let reach = (2.0 * self.space).ceil() as u32;
+        let step = reach.div_ceil(LARGEST_RADIUS);
+        (step, reach / step)
+    }
+
+    fn taps(self) -> Vec<Tap> {
+        let (step, radius) = self.lattice();
+        let places = (0..=2 * radius).flat_map(|y| (0..=2 * radius).map(move |x| (x, y)));
+        let taps = places.filter_map(|(x, y)| {
+            let squared = x.abs_diff(radius).pow(2) + y.abs_diff(radius).pow(2);
+            let weight =
+                (-0.5 * f64::from(squared * step * step) / (self.space * self.space)).exp();
+            (squared <= radius * radius).then_some(Tap {
+                offset: y * PITCH + x,
+                weight: weight as f32,
+            })
+        });
+        taps.collect()
+    }
+}
+
+impl Operation for Bilateral {
+    fn apply(&self, context: &mut Context, frame: &Frame) -> Result<Frame> {
+        let taps = context.table(*self, |stream, filter| Ok(stream.upload(&filter.taps())?))?;
+        let ((step, radius), range) = (self.lattice(), self.range * full_scale(frame));
+        let window = Window {
+            step,
+            radius,
+            taps: taps.view(),
+            falloff: (-0.5 * LOG2_E / (range * range)) as f32,
+        };
+
+        let (stream, size, words) = (
+            frame.stream(),
+            frame.size(),
+            if is_opaque_bytes(frame) { 1 } else { 4 },
+        );
+        let blocks = |side: u32| side.div_ceil(TILE * step) * step;
+        let grid = Blocks::new_2d(blocks(size.width), blocks(size.height))
+            .with_shared(shared_bytes(radius, words));
+        let mut out = Frame::new(stream, size, frame.pixel_type())?;
+        with_const!(words, WORDS in [1, 4] => stream.launch(grid, bilateral::<WORDS>(source(frame), window, target(&mut out))))?;
+        Ok(out)
+    }
+}

@@ -1,0 +1,209 @@
+//! Rotations and warps, against their definition in float64.
+
+use clap::ValueEnum;
+use glam::{DMat3, DVec2, Vec3Swizzles};
+use warpix::device::Stream;
+use warpix::ops::Filter;
+use warpix::raster::{PixelType, Raster, Size};
+use warpix_testing::device_test;
+
+use crate::images::{Plain, assert_within, noise};
+use crate::resize::weight;
+use crate::spatial::{RGB8, RGBA16, run};
+
+/// The background of these tests, which is opaque so that dividing by alpha magnifies no rounding.
+const GRAY: f64 = 0.2;
+
+/// `to_source` takes a point of the output to the source.
+fn reference(
+    source: &Raster,
+    filter: Filter,
+    size: Size,
+    to_source: impl Fn(DVec2) -> DVec2,
+) -> Plain {
+    let image = Plain::from(source).times_alpha(1);
+    let sides = [image.size.width, image.size.height].map(f64::from);
+    let background = |channel: usize| {
+        if image.channels % 2 == 0 && channel == image.channels - 1 {
+            1.0
+        } else {
+            GRAY
+        }
+    };
+    let warped = Plain::from_fn(size, |x, y| {
+        let point = DVec2::new(x.into(), y.into()) + 0.5;
+        let slope =
+            |step: DVec2| (to_source(point + step * 1e-4) - to_source(point - step * 1e-4)) / 2e-4;
+        let (centre, across, down) = (to_source(point), slope(DVec2::X), slope(DVec2::Y));
+
+        let mut covered = 1.0;
+        let [xs, ys] = [0, 1].map(|axis| {
+            let (centre, scale) = (centre[axis], across[axis].hypot(down[axis]));
+            let share = |inside: f64| match filter {
+                Filter::Nearest => f64::from(u8::from(inside > 0.0)),
+                _ => (inside / scale + 0.5).clamp(0.0, 1.0),
+            };
+            covered *= share(centre) + share(sides[axis] - centre) - 1.0;
+            let stretch = if filter == Filter::Nearest {
+                1.0
+            } else {
+                scale.max(1.0)
+            };
+            let near =
+                (centre - 3.0 * stretch - 1.0) as i64..=(centre + 3.0 * stretch + 1.0) as i64;
+            let taps = near.map(|at| (at, weight(filter, (at as f64 + 0.5 - centre) / stretch)));
+            Vec::from_iter(taps.filter(|&(_, weight)| weight != 0.0))
+        });
+        let taps = || {
+            ys.iter()
+                .flat_map(|&(y, wy)| xs.iter().map(move |&(x, wx)| (x, y, wx * wy)))
+        };
+        let total: f64 = taps().map(|(.., weight)| weight).sum();
+        let sample = |channel: usize| {
+            let sum: f64 = taps()
+                .map(|(x, y, weight)| weight * image.nearest(x, y)[channel])
+                .sum();
+            covered * sum / total + (1.0 - covered) * background(channel)
+        };
+        (0..image.channels).map(sample).collect()
+    });
+    warped.times_alpha(-1)
+}
+
+#[track_caller]
+fn check(
+    stream: &Stream,
+    step: &str,
+    filter: Filter,
+    source: &Raster,
+    size: Size,
+    to_source: impl Fn(DVec2) -> DVec2,
+) {
+    let line = format!("{step} --filter={filter:?} --background=51,51,51");
+    let expected = reference(source, filter, size, to_source);
+    assert_within(
+        1.0,
+        &run(stream, &line, source),
+        &expected,
+        &format!("{line}, {}", source.size()),
+    );
+}
+
+#[track_caller]
+fn check_rotation(stream: &Stream, degrees: f64, filter: Filter, source: &Raster) {
+    let (sine, cosine) = degrees.to_radians().sin_cos();
+    let [width, height] = [source.size().width, source.size().height].map(f64::from);
+    let side = |along: f64, across: f64| (along * cosine.abs() + across * sine.abs()).ceil();
+    let canvas = DVec2::new(side(width, height), side(height, width));
+    let size = Size::new(canvas.x as u32, canvas.y as u32);
+    check(
+        stream,
+        &format!("rotate={degrees}"),
+        filter,
+        source,
+        size,
+        |point| {
+            let DVec2 { x, y } = point - canvas / 2.0;
+            DVec2::new(
+                x * cosine + y * sine + width / 2.0,
+                y * cosine - x * sine + height / 2.0,
+            )
+        },
+    );
+}
+
+#[track_caller]
+fn check_matrix(stream: &Stream, rows: [f64; 9], filter: Filter, source: &Raster) {
+    let inverse = DMat3::from_cols_array(&rows).transpose().inverse();
+    let step = format!("warp={}", rows.map(|entry| entry.to_string()).join(","));
+    check(stream, &step, filter, source, source.size(), |point| {
+        let place = inverse * point.extend(1.0);
+        place.xy() / place.z
+    });
+}
+
+const SHRINKING: [f64; 9] = [0.613, 0.1, 2.07, -0.21, 0.437, 3.01, 0.0, 0.0, 1.0];
+const ENLARGING: [f64; 9] = [-2.31, 0.3, 31.07, 0.21, 1.737, -3.01, 0.0, 0.0, 1.0];
+const PERSPECTIVE: [f64; 9] = [1.13, 0.1, -1.03, 0.05, 1.2, 0.47, 0.011, 0.004, 1.0];
+
+#[device_test]
+fn every_pixel_type_matches_the_reference(stream: &Stream) {
+    for pixel in PixelType::all() {
+        let source = noise(Size::new(13, 9), pixel);
+        for filter in [Filter::Bilinear, Filter::Bicubic, Filter::Lanczos3] {
+            check_rotation(stream, 33.0, filter, &source);
+        }
+        check_matrix(stream, PERSPECTIVE, Filter::Lanczos3, &source);
+    }
+}
+
+#[device_test(cpu, gpu)]
+fn every_filter_matches_the_reference(stream: &Stream) {
+    for &filter in Filter::value_variants() {
+        for pixel in [RGB8, RGBA16] {
+            let source = noise(Size::new(25, 18), pixel);
+            check_rotation(stream, -101.5, filter, &source);
+            check_rotation(stream, 20.0, filter, &noise(Size::new(1, 1), pixel));
+            for matrix in [SHRINKING, ENLARGING, PERSPECTIVE] {
+                check_matrix(stream, matrix, filter, &source);
+            }
+        }
+    }
+}
+
+#[device_test(cpu, gpu)]
+fn tiles_inside_and_outside_the_source_match_the_reference(stream: &Stream) {
+    check_rotation(
+        stream,
+        225.0,
+        Filter::Bilinear,
+        &noise(Size::new(211, 190), RGB8),
+    );
+    check_rotation(
+        stream,
+        45.0,
+        Filter::Bicubic,
+        &noise(Size::new(110, 105), RGBA16),
+    );
+    check_rotation(
+        stream,
+        0.01,
+        Filter::Bilinear,
+        &noise(Size::new(9001, 1), RGBA16),
+    );
+}
+
+#[device_test(cpu, gpu)]
+fn shrinking_turns_a_checkerboard_gray(stream: &Stream) {
+    let board =
+        Plain::from_fn(Size::new(99, 99), |x, y| vec![f64::from((x + y) % 2); 3]).to_raster(RGB8);
+    // In linear light, half of white is stored as 188.
+    for (settings, gray) in [("", 127..=128), (" --linear", 187..=188)] {
+        let shrunk = run(
+            stream,
+            &format!("warp=0.3,0.05,0,-0.05,0.3,5 crop=16x16+8+8{settings}"),
+            &board,
+        );
+        assert!(
+            shrunk.bytes().iter().all(|level| gray.contains(level)),
+            "{settings}"
+        );
+    }
+}
+
+#[device_test(cpu, gpu)]
+fn nothing_shows_beyond_the_horizon(stream: &Stream) {
+    let black = Raster::zeroed(Size::new(60, 60), RGB8);
+    // Rows from 50 down are behind the camera, and would land in the canvas's top left part.
+    let warped = Plain::from(&run(stream, "warp=-0.1,0,0,0,-0.1,0,0,-0.1,5", &black));
+    assert!(warped.values.iter().all(|&sample| sample == 1.0));
+}
+
+#[device_test(cpu, gpu)]
+fn a_whole_shift_moves_pixels_exactly(stream: &Stream) {
+    let source = noise(Size::new(70, 40), RGB8);
+    assert!(
+        run(stream, "warp=1,0,3,0,1,-2 crop=67x38+3+0", &source)
+            == run(stream, "crop=67x38+0+2", &source)
+    );
+}
