@@ -17,7 +17,8 @@ const FLAGS: [&str; 3] = [
     "-Zmir-enable-passes=-JumpThreading",
 ];
 
-const PROFILE: [&str; 7] = [
+/// Complete, so that the project's own release profile has no say.
+const PROFILE: [&str; 10] = [
     "inherits='release'",
     "opt-level=3",
     "lto='fat'",
@@ -25,13 +26,18 @@ const PROFILE: [&str; 7] = [
     "panic='abort'",
     "debug=false",
     "incremental=false",
+    "strip=true",
+    "debug-assertions=false",
+    "overflow-checks=false",
 ];
 
 /// Inlining `core`'s panics into the handler, which ignores their message, drops all formatting code.
-const FINAL_FLAGS: [&str; 3] = [
+const FINAL_FLAGS: [&str; 4] = [
     "-Zcrate-attr=feature(abi_ptx)",
     "-Cllvm-args=--force-remove-attribute=noinline",
     "-Cllvm-args=--force-attribute=alwaysinline",
+    // Lets LLVM work out how often a phase's loop runs, and so unroll a short one.
+    "-Cllvm-args=--scev-cheap-expansion-budget=16",
 ];
 
 /// Settings of the outer build, such as clippy's wrapper and coverage flags, that must stay there.
@@ -70,11 +76,21 @@ fn check_toolchain() -> Result<(), Error> {
     Ok(())
 }
 
+/// `out` is TARGET/[HOST/]PROFILE/build/PACKAGE/out. Every host and profile, and clippy, share one
+/// device build under TARGET.
+fn outer_target(out: &Path) -> &Path {
+    let above_profile = out.ancestors().nth(4).unwrap_or(out);
+    let is_host = above_profile.file_name() == env::var_os("TARGET").as_deref();
+    above_profile
+        .parent()
+        .filter(|_| is_host)
+        .unwrap_or(above_profile)
+}
+
 /// The PTX of the crate in `folder`. It also tells cargo which files it came from.
 pub fn to_ptx(folder: &Path, out: &Path) -> Result<String, Error> {
     check_toolchain()?;
-    // `out` is TARGET/PROFILE/build/PACKAGE/out. All profiles, and clippy, share one device build.
-    let target = out.ancestors().nth(4).unwrap_or(out).join("warpix-device");
+    let target = outer_target(out).join("warpix-device");
     let manifest = folder.join("Cargo.toml");
     let package = env::var("CARGO_PKG_NAME").unwrap_or_default();
     let ptx = target.join(format!("{package}.ptx"));
@@ -113,8 +129,13 @@ pub fn to_ptx(folder: &Path, out: &Path) -> Result<String, Error> {
 
     let output = cargo.output().map_err(Error::io("cargo"))?;
     if !output.status.success() {
+        // The first warnings are about this build's own flags, or come again from the host's build.
+        let messages = String::from_utf8_lossy(&output.stderr);
+        let first_error = messages
+            .find("\nerror")
+            .filter(|_| messages.starts_with("warning"));
         return Err(Error::Compile(
-            String::from_utf8_lossy(&output.stderr).into_owned(),
+            messages[first_error.map_or(0, |at| at + 1)..].into(),
         ));
     }
     println!("cargo::rerun-if-changed={}", manifest.display());

@@ -31,10 +31,16 @@ pub fn host_code(ptx: &Ptx, records: &[Record], modules: &[Module]) -> Result<St
     }
 
     code += "&[\n";
-    for Module { kernel, entry, .. } in modules {
+    for Module {
+        kernel,
+        entry,
+        loops,
+        ..
+    } in modules
+    {
         let ptx = format!("include_str!(concat!(env!(\"OUT_DIR\"), \"/ptx/{entry}.ptx\"))");
         code += &format!(
-            "::warpix_runtime::Module {{ kernel: {kernel:?}, entry: {entry:?}, ptx: {ptx} }},\n"
+            "::warpix_runtime::Module {{ kernel: {kernel:?}, entry: {entry:?}, ptx: {ptx}, loops: {loops} }},\n"
         );
     }
     Ok(code + "]\n}\n")
@@ -77,7 +83,7 @@ fn assertions(ptx: &Ptx, Record { path, kind, fields }: &Record) -> Result<Strin
         assert(
             format!("host.has_field({index}, {offset}, {size}, {align}, {digest})"),
             format!(
-                "{part} `{name}` has another type or place: {size} bytes, aligned to {align}, at {offset}"
+                "{part} `{name}` has another type, value or place: {size} bytes, aligned to {align}, at {offset}"
             ),
         );
     }

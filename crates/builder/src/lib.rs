@@ -9,7 +9,9 @@
 //! laid out as the device compiler really laid them out.
 
 mod compile;
+mod entry;
 mod generate;
+mod hints;
 mod module;
 mod ptx;
 mod record;
@@ -35,7 +37,7 @@ pub enum Error {
     #[error("GPU kernels need the standard library's source. Run `rustup component add rust-src`")]
     NoRustSource,
     /// The kernels don't compile for the GPU.
-    #[error("the kernels don't compile for the GPU:\n\n{0}")]
+    #[error("the kernels don't compile for the GPU:\n\n{0}{hints}", hints = hints::for_errors(.0))]
     Compile(String),
     /// A kernel calls a function that has no GPU code.
     #[error("kernel `{kernel}` calls `{function}`, which doesn't exist on a GPU")]

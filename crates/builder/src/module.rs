@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use crate::Error;
+use crate::entry::{connect_fault_slot, limit_threads, loop_over_items};
 use crate::ptx::{Item, Ptx, words};
 use crate::record::{Kind, Record};
 
@@ -18,6 +19,8 @@ pub struct Module {
     /// Its name in `text`, which profilers show.
     pub entry: String,
     pub text: String,
+    /// Whether it may be launched with fewer threads than items.
+    pub loops: bool,
 }
 
 pub fn split(ptx: &Ptx, records: &[Record]) -> Result<Vec<Module>, Error> {
@@ -49,6 +52,7 @@ pub fn split(ptx: &Ptx, records: &[Record]) -> Result<Vec<Module>, Error> {
         kernel: LOCATE.into(),
         entry: LOCATE.into(),
         text,
+        loops: false,
     }];
     for Record { path, kind, .. } in records {
         let Kind::Kernel {
@@ -67,11 +71,14 @@ pub fn split(ptx: &Ptx, records: &[Record]) -> Result<Vec<Module>, Error> {
             &limit_threads(&ptx.entry(symbol)?.text, *threads, *min_blocks),
             symbol,
         );
-        let text = extract(path, symbol, body)?.replace(symbol, &entry);
+        let looped = loop_over_items(&body, symbol);
+        let loops = looped.is_some();
+        let text = extract(path, symbol, looped.unwrap_or(body))?.replace(symbol, &entry);
         modules.push(Module {
             kernel: path.clone(),
             entry,
             text,
+            loops,
         });
     }
     Ok(modules)
@@ -92,29 +99,4 @@ fn readable_name(path: &str) -> String {
         .split(|c: char| !c.is_ascii_alphanumeric())
         .filter(|part| !part.is_empty());
     parts.collect::<Vec<_>>().join("_")
-}
-
-/// Tells the driver's compiler the block's size, which Rust has no attribute for.
-fn limit_threads(entry: &str, threads: u64, min_blocks: u64) -> String {
-    let blocks = if min_blocks > 0 {
-        format!(".minnctapersm {min_blocks}\n")
-    } else {
-        String::new()
-    };
-    entry.replacen("{\n", &format!(".maxntid {threads}, 1, 1\n{blocks}{{\n"), 1)
-}
-
-/// A panic handler can't see a kernel's parameters, so it reads its launch's slot from a shared
-/// variable. Inlined, it can read the parameter itself, for free. Only a kernel that still makes
-/// calls has to fill the variable.
-fn connect_fault_slot(entry: &str, symbol: &str) -> String {
-    let read = format!("ld.param.u64 slot, [{symbol}_param_0];");
-    let entry = entry.replace("ld.shared.u64 slot, [warpix_fault_slot];", &read);
-    if words(&entry).any(|word| word == "call" || word == "call.uni") {
-        let fill = format!(
-            "{{\n{{ .reg .b64 slot; {read} atom.shared.exch.b64 slot, [warpix_fault_slot], slot; }}\n"
-        );
-        return entry.replacen("{\n", &fill, 1);
-    }
-    entry
 }

@@ -64,7 +64,7 @@ fn read(bytes: &[u8]) -> Option<Record> {
         .collect();
     let (&[size, align, _], fields) = numbers.split_first_chunk()?;
 
-    let fields = names.split_whitespace().zip(fields.as_chunks().0);
+    let fields = names.split_terminator('\t').zip(fields.as_chunks().0);
     let fields = fields.map(|(name, &[offset, size, align, digest])| Field {
         name: name.into(),
         offset,

@@ -48,6 +48,11 @@ impl<const THREADS: usize> Worker<Blocks> for Block<'_, THREADS> {
 
 #[device]
 impl<'b, const THREADS: usize> Block<'b, THREADS> {
+    #[doc(hidden)]
+    pub fn confine(self, _life: &'b ()) -> Self {
+        self
+    }
+
     /// This block's place in its row of the grid.
     pub fn x(&self) -> u32 {
         self.x

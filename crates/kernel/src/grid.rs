@@ -73,7 +73,7 @@ pub struct Index {
 pub struct Header {
     /// Where a failing thread leaves its location. The builder relies on this coming first.
     pub fault_slot: u64,
-    /// The grid's width, in items or in blocks.
+    /// The grid's width, in items or in blocks. The builder relies on this coming second.
     pub width: u32,
     /// The grid's height.
     pub height: u32,

@@ -150,6 +150,11 @@ impl Layout {
         }
     }
 
+    /// The GPU's compiler crashes on a parameter with a larger alignment.
+    pub const fn is_passable(&self) -> bool {
+        self.align <= 16
+    }
+
     pub const fn is_tight_before(&self, index: usize) -> bool {
         let field = self.fields[index];
         field.offset == self.end_of(index) && field.offset.is_multiple_of(field.align)

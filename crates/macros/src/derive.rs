@@ -51,7 +51,15 @@ pub fn portable(input: &DeriveInput) -> syn::Result<TokenStream> {
 
 pub fn argument(input: &DeriveInput) -> syn::Result<TokenStream> {
     let generics = bounded(&input.generics, &quote!(::warpix_kernel::Portable));
-    implement_argument(input, &generics, &TokenStream::new())
+    let advice = format!(
+        "`{}` is aligned to more than 16 bytes, which an argument can't be",
+        input.ident
+    );
+    implement_argument(
+        input,
+        &generics,
+        &quote!(assert!(layout.is_passable(), #advice);),
+    )
 }
 
 fn bounded(generics: &Generics, bound: &TokenStream) -> Generics {
@@ -84,7 +92,7 @@ fn parts(input: &DeriveInput) -> syn::Result<Parts> {
                 parts
                     .visits
                     .extend(quote!(#argument::visit_views(&mut self.#member, visit);));
-                parts.names.push(name);
+                parts.names.push(record::label(&member, ty));
             }
         }
         Data::Enum(data) => {

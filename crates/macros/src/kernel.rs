@@ -122,7 +122,9 @@ impl<'a> Kernel<'a> {
                 GenericParam::Type(syn::TypeParam { ident, .. }) => quote!(type #ident = #value;),
                 GenericParam::Lifetime(_) => quote!(),
             });
-        let call = quote!(#body::<#(#values),*>(#borrow __worker, #(#names),*));
+        // Borrowing from a local keeps a kernel from naming a longer life for its shared memory.
+        let confine = (!borrow.is_empty()).then(|| quote!(let __life = (); let mut __worker = ::warpix_kernel::Block::confine(__worker, &__life);));
+        let call = quote!({ #confine #body::<#(#values),*>(#borrow __worker, #(#names),*) });
 
         let mut name = signature.ident.to_string();
         if !values.is_empty() {
@@ -148,15 +150,20 @@ impl<'a> Kernel<'a> {
             or_zero(&self.options.min_blocks),
         );
         let labels: Vec<_> = names.iter().map(Ident::to_string).collect();
-        let layouts = types
-            .iter()
-            .map(|ty| quote_spanned!(ty.span()=> <#ty as ::warpix_kernel::Argument>::LAYOUT));
+        let layout_of =
+            |ty: &Type| quote_spanned!(ty.span()=> <#ty as ::warpix_kernel::Argument>::LAYOUT);
+        let (layouts, passable) = (types.iter().map(layout_of), types.iter().map(layout_of));
+        let typed = names.iter().zip(types);
+        let typed = Vec::from_iter(typed.map(|(name, ty)| record::label(name, ty)));
+        let advice = typed.iter().map(|label| {
+            format!("`{label}` is aligned to more than 16 bytes, which an argument can't be: pass it in a buffer")
+        });
         let grid = self.grid();
         let worker = quote_spanned!(worker.span()=> <#worker as ::warpix_kernel::Worker<#grid>>);
         let layout = quote! {
             __layout::Layout::kernel(#worker::THREADS, #min_blocks, &[#(__layout::Field::parameter(#labels, #layouts)),*])
         };
-        let published = record::publish(&name, &symbol, &labels, &layout);
+        let published = record::publish(&name, &symbol, &typed, &layout);
         let (marker, places) = (self.marker(index), 0..names.len());
 
         quote! {
@@ -167,12 +174,13 @@ impl<'a> Kernel<'a> {
             #[allow(dead_code, clippy::too_many_arguments)]
             const _: () = {
                 #(#aliases)*
+                #(const _: () = assert!(#passable.is_passable(), "{}", #advice);)*
                 #published
 
                 #[cfg(target_arch = "nvptx64")]
                 ::warpix_kernel::ptx_entry! {
                     #symbol, (__header, #(#names: #types),*) {
-                        #worker::run(__header, #[inline(always)] |mut __worker| #call)
+                        #worker::run(__header, #[inline(always)] |__worker| #call)
                     }
                 }
 
@@ -189,7 +197,7 @@ impl<'a> Kernel<'a> {
                     unsafe fn run(__task: ::warpix_kernel::host::Task) {
                         unsafe {
                             #(let #names: #types = __task.argument(#places);)*
-                            #worker::run(__task, #[inline(always)] |mut __worker| #call)
+                            #worker::run(__task, #[inline(always)] |__worker| #call)
                         }
                     }
                 }

@@ -9,6 +9,8 @@ pub struct Module {
     pub entry: &'static str,
     /// The module's text.
     pub ptx: &'static str,
+    /// Whether its threads go on to further items, if a launch has fewer threads than items.
+    pub loops: bool,
 }
 
 /// The PTX of all of a program's kernels. [`include_kernels!`](crate::include_kernels) makes one.

@@ -156,13 +156,14 @@ macro_rules! atomics {
 atomics!(atomics_of_32_bits_lose_nothing, atomics_32, u32);
 atomics!(atomics_of_64_bits_lose_nothing, atomics_64, u64);
 
-/// The tall grids are past the 65,535 rows of a GPU's own.
+/// The tall grids are past the 65,535 rows of a GPU's own. In the long one, threads take two items.
 #[device_test(cpu, gpu)]
 fn a_grid_visits_each_place_once(stream: &Stream) -> Result<()> {
     for (width, height) in [
         (0, 5),
         (1, 1),
         (4097, 1),
+        (4_200_001, 1),
         (33, 9),
         (2, 65_537),
         (1, 524_289),

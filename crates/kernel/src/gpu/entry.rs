@@ -56,7 +56,8 @@ pub fn run_block<'b, const THREADS: usize>(header: Header, body: impl Fn(Block<'
     let (free, free_bytes): (u32, u32);
     // SAFETY: these only read an address and special registers. The address is declared aligned.
     let x = unsafe {
-        asm!("mov.u32 {}, warpix_shared;", out(reg32) free, options(pure, nomem, nostack));
+        // The mask changes nothing, but shows the assembler that offsets can be folded into accesses.
+        asm!("mov.u32 {0}, warpix_shared; and.b32 {0}, {0}, -32;", out(reg32) free, options(pure, nomem, nostack));
         asm!("mov.u32 {}, %dynamic_smem_size;", out(reg32) free_bytes, options(pure, nomem, nostack));
         core::hint::assert_unchecked(free % 32 == 0 && free_bytes < 1 << 20);
         nvptx::_block_idx_x() as u32

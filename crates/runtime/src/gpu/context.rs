@@ -26,7 +26,10 @@ const FORMATTING_STACK: usize = 8 << 10;
 
 type Slot = Mutex<Option<&'static Compiled>>;
 
-pub struct Compiled(pub Function<'static>);
+pub struct Compiled {
+    pub function: Function<'static>,
+    pub loops: bool,
+}
 
 // SAFETY: the driver lets any thread launch a function.
 unsafe impl Send for Compiled {}
@@ -133,6 +136,9 @@ impl Gpu {
             sys::cuFuncSetAttribute(function.to_raw(), attribute, MAX_SHARED_BYTES.gpu as i32)
         }
         .doing("prepare a kernel")?;
-        Ok(cell.insert(Box::leak(Box::new(Compiled(function)))))
+        Ok(cell.insert(Box::leak(Box::new(Compiled {
+            function,
+            loops: module.loops,
+        }))))
     }
 }

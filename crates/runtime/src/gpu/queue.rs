@@ -34,6 +34,9 @@ unsafe impl Send for GpuQueue {}
 /// The most rows of blocks that the hardware's grid has.
 const GRID_ROWS: u32 = 65_535;
 
+/// Items enough to fill any GPU several times. In a longer row, a thread may take more than one.
+const ITEMS_TO_FILL: u32 = 1 << 21;
+
 fn host_pointer(address: u64) -> *mut c_void {
     with_exposed_provenance_mut(address as usize)
 }
@@ -98,7 +101,12 @@ impl GpuQueue {
             mut location,
         }: Fault,
     ) -> Result<Error> {
-        let (Compiled(locate), mut site) = (
+        let (
+            Compiled {
+                function: locate, ..
+            },
+            mut site,
+        ) = (
             self.gpu.function(self.program, "warpix_locate")?,
             self.faults.site(),
         );
@@ -243,7 +251,7 @@ impl Backend for GpuQueue {
             shared_bytes,
         } = shape;
         self.gpu.enter_once()?;
-        let Compiled(function) = self.function(kernel)?;
+        let Compiled { function, loops } = self.function(kernel)?;
         if self.faults.is_full() {
             self.wait();
         }
@@ -259,8 +267,13 @@ impl Backend for GpuQueue {
         } else {
             (kernel.threads, 1)
         };
+        let turns = if *loops {
+            (width / ITEMS_TO_FILL).clamp(1, 8)
+        } else {
+            1
+        };
         let (across, down) = match unit {
-            Unit::Item => (width.div_ceil(block.0), height.div_ceil(block.1)),
+            Unit::Item => (width.div_ceil(block.0 * turns), height.div_ceil(block.1)),
             Unit::Block => (width, height),
         };
         let layers = down.div_ceil(GRID_ROWS);
