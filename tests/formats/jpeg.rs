@@ -6,14 +6,20 @@ use warpix::formats::{
     jpeg::{Markers, marker},
 };
 
-use crate::{fixtures::*, needs::trials};
+use crate::{
+    fixtures::*,
+    needs::{Need, trials},
+    peers::Folder,
+};
 
 pub fn trials() -> Vec<Trial> {
-    trials!([];
+    let mut all = trials!([];
         harmless_quirks_are_read, an_end_marker_does_not_make_half_a_picture_whole,
         a_progressive_file_needs_all_its_scans, quality_decides_the_subsampling,
         a_sequential_scan_may_name_any_coefficients,
-    )
+    );
+    all.extend(trials!([Need::Peers]; an_end_marker_does_not_mend_a_progressive_scan));
+    all
 }
 
 fn written(options: EncodeOptions) -> Vec<u8> {
@@ -66,6 +72,28 @@ fn an_end_marker_does_not_make_half_a_picture_whole() {
     let scan = Markers::read(&file).unwrap().rest.len();
     let error = refusal(&[&file[..file.len() - scan / 2], &[0xFF, marker::EOI]].concat());
     assert!(matches!(error, Error::Damaged(Format::Jpeg, _)), "{error}");
+}
+
+fn an_end_marker_does_not_mend_a_progressive_scan() {
+    let folder = Folder::new();
+    folder.python(
+        "from PIL import Image\n\
+         image = Image.effect_mandelbrot((96, 64), (-1, 0, 0, 1), 99).convert('RGB')\n\
+         for rows in 0, 1: image.save(f'{rows}.jpg', progressive=True, restart_marker_rows=rows)",
+    );
+    for file in ["0.jpg", "1.jpg"].map(|name| folder.read(name)) {
+        decode(&file);
+        let starts_scan = |&at: &usize| file[at..].starts_with(&[0xFF, marker::SOS]);
+        for start in (0..file.len()).filter(starts_scan) {
+            let data = start + 2 + usize::from(file[start + 3]);
+            let is_marker = |pair: &[u8]| matches!(pair, [0xFF, 0xC0..0xD0 | 0xD8..]);
+            let length = file[data..].windows(2).position(is_marker).unwrap();
+            // A scan of a few bytes may be one run of empty blocks, which a cut doesn't shorten.
+            for part in (1..4).filter(|_| length > 20) {
+                refusal(&[&file[..data + length * part / 4], &[0xFF, marker::EOI]].concat());
+            }
+        }
+    }
 }
 
 fn a_progressive_file_needs_all_its_scans() {

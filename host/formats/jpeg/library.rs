@@ -6,7 +6,7 @@ use zune_jpeg::{
     zune_core::{bytestream::ZCursor, colorspace::ColorSpace, options::DecoderOptions},
 };
 
-use super::{Markers, marker, scans};
+use super::{Markers, scans};
 use crate::{
     color,
     formats::{EncodeOptions, Error, Format, Result, Subsampling, memory},
@@ -50,30 +50,18 @@ pub(crate) fn decode_samples(markers: &Markers) -> Result<Vec<u8>> {
         }
     };
     let tidy = scans::tidy(markers)?;
-    let decode = |stream: &[u8]| {
-        let options = DecoderOptions::new_fast()
-            .set_strict_mode(true)
-            .set_max_width(u16::MAX.into())
-            .set_max_height(u16::MAX.into())
-            .jpeg_set_out_colorspace(space);
-        let mut samples = memory::zeroed(markers.frame.size, count)?;
-        match JpegDecoder::new_with_options(ZCursor::new(stream), options).decode_into(&mut samples)
-        {
-            Ok(()) => Ok(samples),
-            Err(_) if !tidy.had_end => Err(Error::Truncated(Format::Jpeg)),
-            Err(error) => Err(Error::damaged(Format::Jpeg, error)),
-        }
-    };
-    let samples = decode(&tidy.stream)?;
-    // The library doesn't report a progressive scan that ends early. But only such a scan reads on
-    // into more bytes, and then gives other pixels.
-    if !tidy.had_end && markers.frame.marker == marker::SOF2 {
-        let (scans, end) = tidy.stream.split_at(tidy.stream.len() - 2);
-        if decode(&[scans, &[0x25; 64], end].concat())? != samples {
-            return Err(Error::Truncated(Format::Jpeg));
-        }
+    let options = DecoderOptions::new_fast()
+        .set_strict_mode(true)
+        .set_max_width(u16::MAX.into())
+        .set_max_height(u16::MAX.into())
+        .jpeg_set_out_colorspace(space);
+    let mut samples = memory::zeroed(markers.frame.size, count)?;
+    let mut decoder = JpegDecoder::new_with_options(ZCursor::new(&tidy.stream), options);
+    match decoder.decode_into(&mut samples) {
+        Ok(()) => Ok(samples),
+        Err(_) if !tidy.had_end => Err(Error::Truncated(Format::Jpeg)),
+        Err(error) => Err(Error::damaged(Format::Jpeg, error)),
     }
-    Ok(samples)
 }
 
 /// Appends the tables, the scans and the end marker of `raster`, which is 8-bit grey or RGB.

@@ -19,6 +19,7 @@ pub(super) fn tidy(markers: &Markers) -> Result<Tidy> {
     let mut progress = Progress::new(&markers.frame);
     let (mut header, mut rest) = (markers.segments.iter().copied(), markers.rest);
     let is_huffman = markers.frame.marker < marker::SOF9;
+    let mut scans_end = 0;
     let had_end = loop {
         let Some(segment) = header.next().or_else(|| Segment::take(&mut rest)) else {
             break false;
@@ -38,6 +39,7 @@ pub(super) fn tidy(markers: &Markers) -> Result<Tidy> {
                 [scan @ .., 0xFF, marker::RST0..=marker::RST7] if is_huffman => scan,
                 scan => scan,
             });
+            scans_end = stream.len();
             // Whatever follows the last scan, it can't add to the picture.
             if progress.is_complete() {
                 break !rest.is_empty();
@@ -45,8 +47,14 @@ pub(super) fn tidy(markers: &Markers) -> Result<Tidy> {
         }
     };
     // An arithmetic decoder reads zeros past the end, so only the marker shows that it has it all.
-    if !had_end && (!progress.is_complete() || !is_huffman) {
+    if !progress.is_complete() && (!had_end || progress.is_sketch()) || !had_end && !is_huffman {
         return Err(Error::Truncated(Format::Jpeg));
+    }
+    stream.truncate(scans_end);
+    // The library reads zeros once a progressive scan runs out. It does refuse a run of ones, which
+    // is no Huffman code, and which only such a scan reads on into.
+    if markers.frame.marker == marker::SOF2 {
+        stream.extend([0xFF, 0].repeat(256));
     }
     stream.extend([0xFF, marker::EOI]);
     Ok(Tidy { stream, had_end })
@@ -73,6 +81,8 @@ fn take_entropy_coded<'a>(rest: &mut &'a [u8]) -> &'a [u8] {
 struct Progress<'a> {
     frame: &'a FrameHeader,
     finished: Vec<u64>,
+    /// Whether the last scan held only the blocks' means.
+    ends_with_means: bool,
 }
 
 impl<'a> Progress<'a> {
@@ -80,6 +90,7 @@ impl<'a> Progress<'a> {
         Self {
             frame,
             finished: vec![0; frame.components.len()],
+            ends_with_means: false,
         }
     }
 
@@ -87,6 +98,7 @@ impl<'a> Progress<'a> {
         let [_, components @ .., first, last, bits] = scan_header else {
             return;
         };
+        self.ends_with_means = *last == 0;
         let coefficients = match self.frame.marker {
             marker::SOF2 | marker::SOF10 if bits & 15 != 0 => 0,
             marker::SOF2 | marker::SOF10 => {
@@ -99,6 +111,11 @@ impl<'a> Progress<'a> {
                 *finished |= coefficients;
             }
         }
+    }
+
+    /// Whether the scans stop where no encoder would, though one may leave out the finest detail.
+    fn is_sketch(&self) -> bool {
+        self.ends_with_means || !matches!(self.frame.marker, marker::SOF2 | marker::SOF10)
     }
 
     fn is_complete(&self) -> bool {
