@@ -66,6 +66,15 @@ pub(super) fn replace(path: &Path, bytes: &[u8], how: Replacement) -> io::Result
     through_hidden_name(path, fill, |hidden| hidden.persist(path))
 }
 
+/// Whether names that differ only in letter case would be one file in `folder`, as on memory cards
+/// and shared drives. Only trying it tells.
+pub(super) fn ignores_case(folder: &Path) -> bool {
+    let _in_use = TEMPORARY_NAMES.read();
+    let existing = folder.ancestors().find(|folder| folder.is_dir());
+    let trial = existing.and_then(|folder| hidden_name().tempfile_in(folder).ok());
+    trial.is_some_and(|file| file.path().with_extension("TMP").exists())
+}
+
 fn create_in_existing_folder(path: &Path, bytes: &[u8]) -> io::Result<()> {
     #[cfg(target_os = "linux")]
     if let Some(mut file) = unnamed::open(folder_of(path))? {

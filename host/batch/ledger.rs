@@ -11,19 +11,30 @@ use super::{Input, PlanError};
 #[derive(Default)]
 pub(super) struct Ledger {
     locator: Locator,
+    /// Whether `a.JPG` and `a.jpg` are one file.
+    ignores_case: bool,
     readers: HashMap<Location, usize>,
     writers: Mutex<HashMap<Location, usize>>,
 }
 
 impl Ledger {
+    /// An empty ledger, for a disk that `ignores_case` or not.
+    pub fn new(ignores_case: bool) -> Self {
+        Self {
+            ignores_case,
+            ..Self::default()
+        }
+    }
+
     /// Notes that `reader` reads `path`.
     pub fn add_reader(&mut self, path: &Path, reader: usize) {
-        self.readers.insert(self.locator.locate(path), reader);
+        let location = self.locator.locate(path);
+        self.readers.insert(self.as_on_disk(location), reader);
     }
 
     /// Notes that nothing reads `path` after all.
     pub fn remove_reader(&mut self, path: &Path) {
-        self.readers.remove(&self.locator.locate(path));
+        self.readers.remove(&self.locate(path));
     }
 
     /// Looks up the folder of an output now, so that the workers don't have to.
@@ -61,6 +72,30 @@ impl Ledger {
     }
 
     fn locate(&self, path: &Path) -> Location {
-        (self.locator.recall(path)).unwrap_or_else(|| Location::of(path))
+        self.as_on_disk((self.locator.recall(path)).unwrap_or_else(|| Location::of(path)))
+    }
+
+    fn as_on_disk(&self, location: Location) -> Location {
+        if self.ignores_case {
+            location.folded()
+        } else {
+            location
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_that_differ_in_case_collide_where_the_disk_ignores_it() {
+        let inputs = ["été.JPG", "Été.jpg"].map(|name| Input::from_bytes(name, Vec::new()));
+        for ignores_case in [false, true] {
+            let ledger = Ledger::new(ignores_case);
+            ledger.claim(Path::new("out/été.JPG"), 0, &inputs).unwrap();
+            let second = ledger.claim(Path::new("out/Été.jpg"), 1, &inputs);
+            assert_eq!(second.is_err(), ignores_case);
+        }
     }
 }

@@ -33,6 +33,12 @@ impl Location {
         Self::within(&resolve(folder_of(path)), path)
     }
 
+    /// The same location for every way of capitalising it.
+    pub fn folded(self) -> Self {
+        let lower = self.0.to_str().map(|text| text.to_lowercase().into());
+        Self(lower.unwrap_or_else(|| self.0.to_ascii_lowercase()))
+    }
+
     fn within(real_folder: &Path, path: &Path) -> Self {
         let name = path.file_name().unwrap_or_default();
         Self(real_folder.join(name).into_os_string())

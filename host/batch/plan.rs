@@ -1,5 +1,6 @@
 //! A batch, checked before anything is written.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
@@ -7,7 +8,7 @@ use rayon::prelude::*;
 use super::input::Origin;
 use super::ledger::Ledger;
 use super::location::{folder_of, resolve};
-use super::{Destination, Input, PlanError, Shard, Sources};
+use super::{Destination, Input, PlanError, Shard, Sources, atomic};
 use crate::pipeline::{self, Recipe};
 
 /// What to do when an output exists already.
@@ -68,6 +69,7 @@ impl Plan {
         if inputs.len() > 1 && destination.is_single() {
             return Err(PlanError::SeveralInputs(inputs.len()));
         }
+        let ledger = Ledger::new(has_namesakes(&inputs) && atomic::ignores_case(&resolve(&root)));
         let mut plan = Self {
             is_fresh: destination.is_stdout() || !resolve(&root).exists(),
             recipe,
@@ -75,7 +77,7 @@ impl Plan {
             existing,
             inputs,
             queue: Vec::new(),
-            ledger: Ledger::default(),
+            ledger,
         };
         let foreseen = plan.foresee_names();
         let is_earlier_output = plan.note_readers(&foreseen);
@@ -205,6 +207,12 @@ impl Plan {
         }
         is_earlier_output
     }
+}
+
+/// Whether two of `inputs` have one stem, but for letter case.
+fn has_namesakes(inputs: &[Input]) -> bool {
+    let mut stems = HashSet::with_capacity(inputs.len());
+    !(inputs.iter()).all(|input| stems.insert(input.stem().to_string_lossy().to_lowercase()))
 }
 
 impl<'a> Task<'a> {

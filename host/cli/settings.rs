@@ -2,6 +2,7 @@
 
 use std::num::{NonZeroU32, NonZeroUsize};
 use std::path::PathBuf;
+use std::str::FromStr;
 
 use clap::Args;
 
@@ -68,7 +69,7 @@ pub(super) struct Encoding {
 #[derive(Args)]
 struct Decoding {
     /// Take only this frame or page, counted from 1 [default: all]
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", value_parser = ordinal::<NonZeroU32>)]
     frame: Option<NonZeroU32>,
 
     /// Refuse an image with more pixels than this in all its frames, such as 50M
@@ -105,7 +106,7 @@ pub(super) struct Running {
     pub device: Choice,
 
     /// How many images to work on at once [default: the cores]
-    #[arg(short, long, value_name = "N")]
+    #[arg(short, long, value_name = "N", value_parser = ordinal::<NonZeroUsize>)]
     pub jobs: Option<NonZeroUsize>,
 
     /// The memory for images in progress, such as 2GiB [default: half of what is free]
@@ -188,6 +189,10 @@ impl Running {
             _ => Existing::Refuse,
         }
     }
+}
+
+fn ordinal<T: FromStr>(text: &str) -> Result<T, &'static str> {
+    text.parse().map_err(|_| "expected a whole number from 1")
 }
 
 fn amount(text: &str) -> Result<u64, &'static str> {

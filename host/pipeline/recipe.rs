@@ -127,3 +127,23 @@ impl Recipe {
         })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::raster::Depth;
+
+    #[test]
+    fn deeper_samples_count_towards_memory() {
+        let header = crate::formats::probe(b"P6 10 10 255\n").unwrap();
+        let recipe = Recipe {
+            steps: vec![Step::Apply(vec![Arc::new(ops::ToDepth(Depth::F32))])],
+            ..Recipe::default()
+        };
+        let floats = 10 * 10 * 3 * 4;
+        assert_eq!(
+            recipe.forecast(&header).unwrap().bytes,
+            COPIES_IN_FLIGHT * floats
+        );
+    }
+}

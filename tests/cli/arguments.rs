@@ -13,6 +13,7 @@ fn a_wrong_command_line_says_what_is_wrong_and_writes_nothing() {
         ("a.png -o x.png --resize big", "--resize"),
         ("a.png -o x.jpg --quality 0", "1 to 100"),
         ("a.png -o x.png --jobs 0", "--jobs"),
+        ("a.png -o x.png --frame 0", "from 1"),
         ("a.png -o x.png --memory lots", "GiB"),
         ("a.png -o x.png --shard 0/2", "from 1 to N"),
         ("a.png -o x.png --shard 3/2", "from 1 to N"),

@@ -10,6 +10,7 @@ mod interruptions;
 mod library;
 mod names;
 mod operations;
+mod profiles;
 mod reports;
 mod sandbox;
 mod settings;

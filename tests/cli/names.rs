@@ -155,3 +155,12 @@ fn outputs_beside_their_inputs_are_not_processed_on_resuming() {
         );
     }
 }
+
+#[device_test]
+fn names_that_differ_in_case_collide_only_where_the_disk_ignores_it() {
+    let sandbox = Sandbox::with(&["one/a.PNG", "two/a.png"]);
+    let ignores_case = sandbox.path("ONE").exists();
+    let run = sandbox.run("one two -o out/ --overwrite");
+    run.exits(if ignores_case { 2 } else { 0 });
+    assert_eq!(sandbox.files("").len(), if ignores_case { 2 } else { 4 });
+}

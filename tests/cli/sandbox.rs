@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::{env, fs};
 
+use image::codecs::png::PngDecoder;
 use image::{DynamicImage, ImageFormat, RgbImage};
 use serde_json::Value;
 
@@ -84,6 +85,18 @@ impl Sandbox {
     #[track_caller]
     pub fn format(&self, name: &str) -> ImageFormat {
         image::guess_format(&self.read(name)).unwrap()
+    }
+
+    pub fn png_decoder(&self, name: &str) -> PngDecoder<Cursor<Vec<u8>>> {
+        PngDecoder::new(Cursor::new(self.read(name))).unwrap()
+    }
+
+    /// Checks that the first pixel is within 2 levels of `expected`.
+    #[track_caller]
+    pub fn assert_color(&self, name: &str, expected: [u8; 3]) {
+        let actual = self.image(name).into_rgb8()[(0, 0)].0;
+        let is_near = (0..3).all(|channel| actual[channel].abs_diff(expected[channel]) <= 2);
+        assert!(is_near, "{name} is {actual:?}, not {expected:?}");
     }
 
     /// Every file under `folder`, hidden ones too, sorted.

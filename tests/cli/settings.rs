@@ -1,23 +1,12 @@
 //! Each setting reaches the decoder, the device or the encoder.
 
-use std::io::Cursor;
-
-use image::codecs::png::{PngDecoder, PngEncoder};
+use image::codecs::png::PngEncoder;
 use image::metadata::Orientation;
 use image::{ImageDecoder, ImageEncoder, ImageFormat, Rgb, RgbImage};
 use warpix::device::Stream;
 use warpix_testing::device_test;
 
 use crate::sandbox::{Sandbox, encoded, picture};
-
-fn png_decoder(sandbox: &Sandbox, name: &str) -> PngDecoder<Cursor<Vec<u8>>> {
-    PngDecoder::new(Cursor::new(sandbox.read(name))).unwrap()
-}
-
-fn is_near(sandbox: &Sandbox, name: &str, expected: [u8; 3]) -> bool {
-    let Rgb(actual) = sandbox.image(name).into_rgb8()[(0, 0)];
-    (0..3).all(|channel| actual[channel].abs_diff(expected[channel]) <= 2)
-}
 
 #[device_test]
 fn a_photo_is_turned_upright_before_its_size_counts() {
@@ -45,7 +34,7 @@ fn a_photo_is_turned_upright_before_its_size_counts() {
         );
         sandbox.run(line).exits(0);
         assert!(sandbox.image(&name) == image, "orientation {tag}");
-        let orientation = png_decoder(&sandbox, &name).orientation().unwrap();
+        let orientation = sandbox.png_decoder(&name).orientation().unwrap();
         assert_eq!(orientation, Orientation::NoTransforms);
     }
 }
@@ -56,11 +45,11 @@ fn a_profile_is_converted_to_carried_over_and_dropped_on_request() {
     RgbImage::from_pixel(8, 8, Rgb([200, 0, 0]))
         .save(sandbox.path("red.png"))
         .unwrap();
-    let profile = |name| png_decoder(&sandbox, name).icc_profile().unwrap();
+    let profile = |name| sandbox.png_decoder(name).icc_profile().unwrap();
 
     sandbox.run("red.png -o p3.png --to-profile p3").exits(0);
     // Linear sRGB red is (0.8225, 0.0332, 0.0171) in Display P3.
-    assert!(is_near(&sandbox, "p3.png", [183, 38, 25]));
+    sandbox.assert_color("p3.png", [183, 38, 25]);
     sandbox.run("p3.png -o small.png --resize 4").exits(0);
     assert_eq!(profile("small.png").unwrap(), profile("p3.png").unwrap());
 
@@ -68,10 +57,11 @@ fn a_profile_is_converted_to_carried_over_and_dropped_on_request() {
     sandbox
         .run("red.png -o by-file.png --to-profile p3.icc")
         .exits(0);
-    assert!(is_near(&sandbox, "by-file.png", [183, 38, 25]));
+    sandbox.assert_color("by-file.png", [183, 38, 25]);
 
     sandbox.run("p3.png -o plain.png --metadata none").exits(0);
-    assert!(is_near(&sandbox, "plain.png", [200, 0, 0]) && profile("plain.png").is_none());
+    sandbox.assert_color("plain.png", [200, 0, 0]);
+    assert!(profile("plain.png").is_none());
 }
 
 #[device_test]
@@ -89,7 +79,7 @@ fn frames_are_all_kept_or_one_is_picked() {
 
     sandbox.run("a.png -o all.png --resize 2").exits(0);
     let frames =
-        image::AnimationDecoder::into_frames(png_decoder(&sandbox, "all.png").apng().unwrap());
+        image::AnimationDecoder::into_frames(sandbox.png_decoder("all.png").apng().unwrap());
     let corners: Vec<_> = frames
         .map(|frame| frame.unwrap().buffer()[(1, 1)][0])
         .collect();
@@ -177,6 +167,6 @@ fn a_lab_shift_moves_a_colour_alike_in_any_profile() {
         .exits(0);
     for name in ["out/a.png", "out/b.png", "out/c.png"] {
         // From CIELAB's definition, in float64.
-        assert!(is_near(&sandbox, name, [191, 85, 92]), "{name}");
+        sandbox.assert_color(name, [191, 85, 92]);
     }
 }
