@@ -1,6 +1,9 @@
 //! The profiles that warpix makes itself.
 
-use moxcms::{CicpProfile, ColorProfile, LocalizableString, ProfileText, ToneReprCurve, Xyz};
+use moxcms::{
+    Chromaticity, CicpProfile, ColorPrimaries, ColorProfile, LocalizableString, ProfileText,
+    ToneReprCurve, Xyz,
+};
 
 use super::Profile;
 
@@ -51,6 +54,18 @@ impl Profile {
             &format!("H.273 primaries {primaries}, transfer {transfer}"),
             Some(points),
         )
+    }
+
+    /// The profile with the x and y of white, red, green and blue, and `gamma` or sRGB's curve.
+    pub(crate) fn from_chromaticities(points: [[f32; 2]; 4], gamma: Option<f32>) -> Option<Self> {
+        let [white, red, green, blue] = points.map(|[x, y]| Chromaticity { x, y });
+        let mut profile = gamma.map_or_else(ColorProfile::new_srgb, |gamma| {
+            srgb_with_curve(ToneReprCurve::Parametric(vec![gamma]))
+        });
+        profile.update_rgb_colorimetry(white.to_xyyb(), ColorPrimaries { red, green, blue });
+        let spans_colors =
+            (profile.colorant_matrix().determinant()).is_some_and(|volume| volume > 0.01);
+        write(profile, "From gamma and chromaticities", None).filter(|_| spans_colors)
     }
 
     /// The profile that gives the same colours to pixels with or without `color`, as formats

@@ -36,7 +36,12 @@ pub(super) fn fit(document: &mut Document, format: Format, options: &EncodeOptio
         .reduce(PixelType::widest)
         .filter(|_| animation);
     let background = options.background.unwrap_or(Color::WHITE);
-    for frame in frames {
+    // Few programs apply a PNG's gamma, so a change of format alone doesn't change samples for it.
+    let hint = (document.metadata.png_color.profile()).filter(|_| !holds.profile);
+    for mut frame in frames {
+        frame
+            .profile
+            .take_if(|profile| Some(&*profile) == hint.as_ref());
         let pixel = held(
             shared.unwrap_or(frame.raster.pixel_type()),
             holds,

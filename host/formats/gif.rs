@@ -170,12 +170,7 @@ fn write(document: &Document, options: &EncodeOptions) -> Result<Vec<u8>, Encodi
     } else {
         (DisposalMethod::Keep, Box::new(canvas::patches(frames)))
     };
-    for ((area, patch), delay) in patches.zip(canvas::ticks(frames, 100)) {
-        let delay = if frames.len() > 1 {
-            delay.try_into().unwrap_or(u16::MAX)
-        } else {
-            0
-        };
+    for ((area, patch), delay) in patches.zip(delays(frames)) {
         let (left, top) = (area.left as u16, area.top as u16);
         encoder.write_frame(&gif::Frame {
             delay,
@@ -186,6 +181,17 @@ fn write(document: &Document, options: &EncodeOptions) -> Result<Vec<u8>, Encodi
         })?;
     }
     encoder.into_inner()
+}
+
+/// Each frame's delay in hundredths of a second. Browsers show one hundredth as ten, so a longer
+/// delay is never rounded down to it.
+fn delays(frames: &[Frame]) -> impl Iterator<Item = u16> {
+    let delay = |(ticks, frame): (u32, &Frame)| match ticks {
+        _ if frames.len() == 1 => 0,
+        ..2 if frame.delay() > Duration::from_millis(10) => 2,
+        _ => ticks.try_into().unwrap_or(u16::MAX),
+    };
+    canvas::ticks(frames, 100).zip(frames).map(delay)
 }
 
 /// A GIF's pixels are clear or opaque, with nothing between.

@@ -5,7 +5,7 @@ use std::{ops::Range, time::Duration};
 use jxl_oxide::{AuxBoxData, InitializeResult, JxlImage, image::BitDepth};
 
 use super::{
-    Document, Error, Format, Frame, Header, Loops, Metadata, Profile, Result, memory,
+    Document, Error, Format, Frame, Header, Loops, Metadata, Profile, Result, boxes, memory,
     metadata::Exif,
 };
 use crate::{
@@ -80,6 +80,11 @@ pub(super) fn probe(bytes: &[u8]) -> Result<Header> {
 }
 
 pub(super) fn decode(bytes: &[u8], header: &Header, wanted: Range<usize>) -> Result<Document> {
+    // The library takes metadata that is cut short for none at all.
+    let is_bare = bytes[0] == 0xFF;
+    if !is_bare && boxes::is_cut_short(bytes) {
+        return Err(TRUNCATED);
+    }
     let (mut image, rest) = open(bytes)?;
     load(&mut image, rest)?;
     let about = &image.image_header().metadata;
@@ -131,7 +136,8 @@ pub(super) fn decode(bytes: &[u8], header: &Header, wanted: Range<usize>) -> Res
 fn metadata(image: &JxlImage) -> Metadata {
     let mut metadata = Metadata::default();
     if let Ok(AuxBoxData::Data(exif)) = image.aux_boxes().first_exif() {
-        metadata.exif = Exif::read(&exif.payload()[exif.tiff_header_offset() as usize..]);
+        let block = exif.payload().get(exif.tiff_header_offset() as usize..);
+        metadata.exif = block.map(Exif::read).unwrap_or_default();
     }
     if let AuxBoxData::Data(xmp) = image.aux_boxes().first_xml() {
         metadata.xmp.push(xmp.to_vec());

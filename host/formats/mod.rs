@@ -3,8 +3,8 @@
 //! The content decides an input's format. Decoding reports the orientation and leaves it to the
 //! caller to apply; encoding takes the pixels as upright.
 
+mod boxes;
 mod canvas;
-
 mod deflate;
 mod document;
 mod error;

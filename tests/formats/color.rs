@@ -18,7 +18,7 @@ pub fn trials() -> Vec<Trial> {
         srgb_has_its_standard_matrix_and_curve, p3_red_is_outside_srgb, a_lost_profile_is_converted_from,
         grey_and_rgb_pixels_get_a_profile_of_their_kind, built_in_profiles_hold_no_clock,
     );
-    all.extend(trials!([Need::Peers]; conversions_match_little_cms));
+    all.extend(trials!([Need::Peers]; conversions_match_little_cms, a_pngs_gamma_and_primaries_reach_other_formats));
     all
 }
 
@@ -160,6 +160,49 @@ fn conversions_match_little_cms() {
             &pixels(&folder.read(format!("{name}.srgb"))),
             1.0,
             name,
+        );
+    }
+}
+
+fn a_pngs_gamma_and_primaries_reach_other_formats() {
+    let p3 = [(0.3127, 0.329), (0.68, 0.32), (0.265, 0.69), (0.15, 0.06)];
+    let [white, red, green, blue] = p3;
+    let p3 = png::SourceChromaticities::new(white, red, green, blue);
+    // Linear 55/255 is sRGB's 128, and CSS Color 4 gives this P3 colour for sRGB's 200, 0, 0.
+    for (gamma, points, stored, shown) in [
+        (1.0, None, [55, 55, 55], [128, 128, 128]),
+        (0.45455, Some(p3), [183, 38, 25], [200, 0, 0]),
+        (0.45455, None, [20, 90, 200], [20, 90, 200]),
+    ] {
+        let (folder, mut file) = (Folder::new(), Vec::new());
+        let mut encoder = png::Encoder::new(&mut file, 1, 1);
+        encoder.set_color(png::ColorType::Rgb);
+        encoder.set_source_gamma(png::ScaledFloat::new(gamma));
+        points.inspect(|&points| encoder.set_source_chromaticities(points));
+        encoder
+            .write_header()
+            .unwrap()
+            .write_image_data(&stored)
+            .unwrap();
+        let [png, tiff, bmp] =
+            [Format::Png, Format::Tiff, Format::Bmp].map(|format| encode(decode(&file), format));
+        assert!(
+            [&png, &tiff, &bmp]
+                .iter()
+                .all(|file| pixels(file).bytes() == stored)
+        );
+        assert!(position(&png, b"gAMA").is_some() && position(&png, b"iCCP").is_none());
+        folder.write("a.tif", &tiff);
+        folder.python(
+            "import pyvips\n\
+             pyvips.Image.new_from_file('a.tif').icc_transform('srgb', embedded=True).pngsave('a.png')",
+        );
+        let seen = pixels(&folder.read("a.png"));
+        let is_near = |(seen, shown): (&u8, u8)| seen.abs_diff(shown) <= 2;
+        assert!(
+            seen.bytes().iter().zip(shown).all(is_near),
+            "{:?}",
+            seen.bytes()
         );
     }
 }

@@ -7,7 +7,7 @@ use warpix::formats::{self, Format};
 
 use crate::{
     fixtures::{decode, difference, encode, refusal},
-    needs::{Need, corpus, trial, trials},
+    needs::{Need, corpus, trial, trials, warpix},
     peers::{self, Folder, Reader},
 };
 
@@ -22,7 +22,7 @@ pub fn trials() -> Vec<Trial> {
         )
     }));
     all.extend(trials!([Need::Corpus]; damaged_pngs_are_refused));
-    all.extend(trials!([Need::Corpus, Need::Codec(Format::Heic)]; headers_match_the_manifest, files_cut_short_are_refused));
+    all.extend(trials!([Need::Corpus, Need::Codec(Format::Heic)]; headers_match_the_manifest, files_cut_short_are_refused, a_cut_heic_avif_or_jpeg_xl_fails_alone));
     all.extend(
         trials!([Need::Corpus, Need::ExifTool, Need::Codec(Format::Avif)]; no_position_survives),
     );
@@ -176,6 +176,47 @@ fn files_cut_short_are_refused() {
             assert!(result.is_err(), "{percent}% of {} was read", entry.name);
         }
     }
+}
+
+fn a_cut_heic_avif_or_jpeg_xl_fails_alone() {
+    let (folder, mut cut) = (Folder::new(), Vec::new());
+    let read = |name: &str| fs::read(corpus().join("other").join(name)).unwrap();
+    let boxed = |name: &[u8], content: &[u8]| {
+        [&(content.len() as u32 + 8).to_be_bytes(), name, content].concat()
+    };
+    let metadata_last = [
+        boxed(b"JXL ", b"\r\n\x87\n"),
+        boxed(b"ftyp", b"jxl \0\0\0\0jxl "),
+        boxed(b"jxlc", &read("upsampling.jxl")),
+        boxed(b"xml ", &[b' '; 40]),
+    ]
+    .concat();
+    let whole = folder.write("whole.jxl", &metadata_last);
+    let names = [
+        "RGB_8_128x128.heic",
+        "paris_icc_exif_xmp.avif",
+        "upsampling.jxl",
+    ];
+    for file in names.map(read).into_iter().chain([metadata_last]) {
+        for length in [40, file.len() / 2, file.len() - 10] {
+            cut.push(folder.write(format!("cut-{}", cut.len()), &file[..length]));
+        }
+    }
+    let mut command = warpix();
+    command
+        .args(&cut)
+        .arg(whole)
+        .arg("-o")
+        .arg(folder.path("out/"));
+    let run = command.output().unwrap();
+    let messages = String::from_utf8(run.stderr).unwrap();
+    assert_eq!(run.status.code(), Some(1));
+    assert_eq!(
+        messages.matches("truncated").count(),
+        cut.len(),
+        "{messages}"
+    );
+    assert_eq!(fs::read_dir(folder.path("out")).unwrap().count(), 1);
 }
 
 fn no_position_survives() {

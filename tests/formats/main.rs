@@ -3,6 +3,7 @@
 
 mod color;
 mod corpus;
+mod credits;
 mod damage;
 mod fixtures;
 mod jpeg;
@@ -18,6 +19,7 @@ fn main() -> std::process::ExitCode {
     let areas = [
         color::trials(),
         corpus::trials(),
+        credits::trials(),
         damage::trials(),
         jpeg::trials(),
         metadata::trials(),

@@ -50,6 +50,21 @@ pub fn corpus() -> PathBuf {
     std::env::var_os("WARPIX_CORPUS").unwrap_or_default().into()
 }
 
+/// The binary that `WARPIX_BIN` names, or else the one beside or above this test's.
+pub fn warpix() -> Command {
+    let test = std::env::current_exe().unwrap();
+    let nearby = test
+        .ancestors()
+        .map(|folder| folder.join("warpix"))
+        .find(|path| path.is_file());
+    Command::new(
+        std::env::var_os("WARPIX_BIN")
+            .map(PathBuf::from)
+            .or(nearby)
+            .expect("no warpix: set WARPIX_BIN"),
+    )
+}
+
 pub fn trial(
     name: impl Into<String>,
     needs: &[Need],

@@ -1,10 +1,7 @@
 //! Every format to every format, through the `warpix` binary. Others write the inputs, and others
 //! read the outputs.
 
-use std::{
-    path::{Path, PathBuf},
-    process::Command,
-};
+use std::path::{Path, PathBuf};
 
 use libtest_mimic::Trial;
 use warpix::{
@@ -14,7 +11,7 @@ use warpix::{
 
 use crate::{
     fixtures::{assert_close, levels},
-    needs::{Need, corpus, trials},
+    needs::{Need, corpus, trials, warpix},
     peers::{self, Folder, Reader, Reading},
 };
 
@@ -39,21 +36,6 @@ fn sources() -> Folder {
     let folder = Folder::new();
     folder.python(include_str!("pairs.py"));
     folder
-}
-
-/// The binary that `WARPIX_BIN` names, or else the one beside or above this test's.
-fn warpix() -> Command {
-    let test = std::env::current_exe().unwrap();
-    let nearby = test
-        .ancestors()
-        .map(|folder| folder.join("warpix"))
-        .find(|path| path.is_file());
-    Command::new(
-        std::env::var_os("WARPIX_BIN")
-            .map(PathBuf::from)
-            .or(nearby)
-            .expect("no warpix: set WARPIX_BIN"),
-    )
 }
 
 /// Converts `{stem}.{from}` for each pair, and gives the pairs and the outputs.

@@ -50,4 +50,5 @@ table = b"".join(struct.pack(">HHII", tag, 4, 1, value) for tag, value in fields
 with open("twelve", "wb") as file:
     file.write(b"MM\0*\0\0\0\x0e" + bytes.fromhex("000fff800111") + b"\0\x07" + table + bytes(4))
 pyvips.Image.new_from_array(numpy.array([[-257, 0, 2570]], "int16")).tiffsave("signed")
+color.save("stack", "TIFF", description="ImageJ=1.53t\nimages=5\n")
 color.save("animated", "AVIF", save_all=True, append_images=[color.rotate(180)] * 2, speed=10)

@@ -1,6 +1,6 @@
 //! Kinds of file that only others write: TIFF's many layouts above all.
 
-use std::num::NonZeroU32;
+use std::{num::NonZeroU32, time::Duration};
 
 use libtest_mimic::Trial;
 use warpix::{
@@ -15,7 +15,10 @@ use crate::{
 };
 
 pub fn trials() -> Vec<Trial> {
-    trials!([Need::Peers, Need::Codec(Format::Avif)]; files_from_other_writers_are_read)
+    let mut all =
+        trials!([Need::Peers, Need::Codec(Format::Avif)]; files_from_other_writers_are_read);
+    all.extend(trials!([Need::Peers]; each_page_keeps_its_resolution, a_fast_animation_stays_fast_as_a_gif));
+    all
 }
 
 fn files_from_other_writers_are_read() {
@@ -36,6 +39,12 @@ fn files_from_other_writers_are_read() {
     );
     assert_eq!(decode(&folder.read("pyramid.tif")).frames.len(), 1);
 
+    assert!(
+        refusal(&folder.read("stack"))
+            .to_string()
+            .contains("ImageJ")
+    );
+
     let animated = folder.read("animated");
     assert_eq!(formats::probe(&animated).unwrap().frames, 3);
     assert!(refusal(&animated).to_string().contains("--frame 1"));
@@ -47,6 +56,45 @@ fn files_from_other_writers_are_read() {
         },
     )
     .unwrap();
+}
+
+fn each_page_keeps_its_resolution() {
+    let folder = Folder::new();
+    folder.python(
+        "from PIL import Image, TiffImagePlugin\n\
+         with TiffImagePlugin.AppendingTiffWriter('in.tif', new=True) as file:\n  \
+           for dpi in 300, 150: Image.new('L', (4, 4)).save(file, 'TIFF', dpi=(dpi, dpi)); file.newFrame()",
+    );
+    let file = folder.read("in.tif");
+    let second = DecodeOptions {
+        frame: NonZeroU32::new(2),
+        ..Default::default()
+    };
+    folder.write("all.tif", &encode(decode(&file), Format::Tiff));
+    folder.write(
+        "second.jpg",
+        &encode(formats::decode(&file, &second).unwrap(), Format::Jpeg),
+    );
+    folder.python(
+        "from PIL import Image, ImageSequence\n\
+         dpis = lambda name: [page.info['dpi'][0] for page in ImageSequence.Iterator(Image.open(name))]\n\
+         assert (dpis('all.tif'), dpis('second.jpg')) == ([300, 150], [150])",
+    );
+}
+
+/// Browsers show a delay of 10 ms as one of 100.
+fn a_fast_animation_stays_fast_as_a_gif() {
+    let (folder, mut document) = (Folder::new(), animation(RGB8));
+    for frame in &mut document.frames {
+        frame.duration = Some(Duration::from_secs(1) / 60);
+    }
+    let path = folder.write("a.gif", &encode(document, Format::Gif));
+    let frames = Reader::Pillow.read(&[path]).remove(0).frames;
+    let delays: Vec<_> = frames
+        .iter()
+        .filter_map(|frame| frame.milliseconds)
+        .collect();
+    assert_eq!(delays, [20.0; 4]);
 }
 
 fn give_the_peers_picture(folder: &Folder) {

@@ -2,12 +2,11 @@
 
 use std::{ffi::CStr, marker::PhantomData, ops::Range, ptr};
 
-use super::{
-    boxes,
-    library::{self, CHANNEL_INTERLEAVED, COLORSPACE_RGB, Heif, Owned},
-};
+use super::library::{self, CHANNEL_INTERLEAVED, COLORSPACE_RGB, Heif, Owned};
 use crate::{
-    formats::{Document, Error, Format, Header, Metadata, Profile, Result, memory, metadata::Exif},
+    formats::{
+        Document, Error, Format, Header, Metadata, Profile, Result, boxes, memory, metadata::Exif,
+    },
     pixels,
     raster::{Channels, Depth, PixelType, Raster, Size},
 };

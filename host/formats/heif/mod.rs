@@ -3,7 +3,6 @@
 //! The library is loaded when the first such file is met, so warpix builds and starts without it.
 //! It applies a file's rotation and mirroring itself, and the format says to ignore EXIF's.
 
-mod boxes;
 mod decode;
 mod encode;
 mod library;

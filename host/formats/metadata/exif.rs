@@ -2,7 +2,10 @@
 
 use memchr::memmem;
 
-use super::{Credit, Density};
+use super::{
+    Density,
+    text::{self, is_machine_data},
+};
 use crate::{
     formats::{
         Orientation,
@@ -85,35 +88,14 @@ impl Exif {
         orientation_in(&self.root)
     }
 
-    pub(super) fn density(&self) -> Option<Density> {
-        let fraction = |tag| {
-            let mut numbers = self
-                .root
-                .fields
-                .get(&tag)
-                .filter(|value| value.kind == Kind::RATIONAL)?
-                .iter();
-            Some(numbers.next()? as f64 / numbers.next()? as f64)
-        };
-        let units = match self.root.number(tag::RESOLUTION_UNIT) {
-            None | Some(2) => Density::INCH,
-            Some(3) => Density::CENTIMETRE,
-            Some(_) => return None,
-        };
-        Density::new(
-            fraction(tag::X_RESOLUTION)?,
-            fraction(tag::Y_RESOLUTION)?,
-            units,
-        )
-    }
-
-    pub(super) fn credit(&self, credit: Credit) -> Option<String> {
-        let text = String::from_utf8_lossy(self.root.bytes(credit_tag(credit))?);
-        Some(text.trim_matches(['\0', ' ']).to_owned()).filter(|text| !text.is_empty())
-    }
-
-    pub(super) fn set_credit(&mut self, credit: Credit, text: &str) {
-        self.root.set(credit_tag(credit), Value::text(text));
+    /// The text of a field, unless it is blank. A NUL parts a photographer's copyright from an editor's.
+    pub(super) fn text(&self, tag: u16) -> Option<String> {
+        let text = text::decode(self.root.bytes(tag)?);
+        let parts = text
+            .split('\0')
+            .map(str::trim)
+            .filter(|part| !part.is_empty());
+        Some(parts.collect::<Vec<_>>().join("; ")).filter(|text| !text.is_empty())
     }
 
     /// The fields that an upright output of `size` keeps.
@@ -174,6 +156,28 @@ pub fn orientation_in(fields: &Directory) -> Orientation {
         .unwrap_or(Orientation::NoTransforms)
 }
 
+/// The density that a directory gives.
+pub fn density_in(fields: &Directory) -> Option<Density> {
+    let fraction = |tag| {
+        let mut numbers = fields
+            .fields
+            .get(&tag)
+            .filter(|value| value.kind == Kind::RATIONAL)?
+            .iter();
+        Some(numbers.next()? as f64 / numbers.next()? as f64)
+    };
+    let units = match fields.number(tag::RESOLUTION_UNIT) {
+        None | Some(2) => Density::INCH,
+        Some(3) => Density::CENTIMETRE,
+        Some(_) => return None,
+    };
+    Density::new(
+        fraction(tag::X_RESOLUTION)?,
+        fraction(tag::Y_RESOLUTION)?,
+        units,
+    )
+}
+
 /// Sets the resolution fields. Without a density they say only that the pixels are square.
 pub fn set_density(fields: &mut Directory, density: Option<Density>) {
     const PARTS: u64 = 1000;
@@ -186,14 +190,6 @@ pub fn set_density(fields: &mut Directory, density: Option<Density>) {
         tag::RESOLUTION_UNIT,
         Value::short(if density.is_some() { 2 } else { 1 }),
     );
-}
-
-fn credit_tag(credit: Credit) -> u16 {
-    match credit {
-        Credit::Author => tag::ARTIST,
-        Credit::Copyright => tag::COPYRIGHT,
-        Credit::Caption => tag::DESCRIPTION,
-    }
 }
 
 fn filter(directory: &Directory, keeps: impl Fn(u16) -> bool) -> Directory {
@@ -223,14 +219,6 @@ fn blank_previews(bytes: &mut [u8]) {
     }
 }
 
-/// Whether a description is a program's record and not a caption. Mapping apps keep the position
-/// there, and microscopes the layout of pixels that the output no longer has.
-fn is_machine_data(description: &[u8]) -> bool {
-    [&b"{\""[..], b"{\n", b"{ \"", b"<?xml", b"ImageJ="]
-        .iter()
-        .any(|start| description.trim_ascii_start().starts_with(start))
-}
-
 /// Whether a field tells how its own file stores pixels, or holds a block that travels apart.
 fn is_storage(tag: u16) -> bool {
     matches!(
@@ -251,7 +239,7 @@ fn is_safe_in_root(tag: u16) -> bool {
         | tag::X_RESOLUTION | tag::Y_RESOLUTION | tag::RESOLUTION_UNIT
         | 271 | 272 | 305 | 306 // make, model, software, date
         | 318 | 319 | 531 // white point, primaries, chroma position
-        | 0x9C9B | 0x9C9D // title and author, as Windows writes them
+        | 0x9C9B | 0x9C9D | 0x9C9F // title, author and subject, as Windows writes them
     )
 }
 

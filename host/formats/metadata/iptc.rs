@@ -1,6 +1,6 @@
 //! IPTC: the newsroom's numbered datasets, and the Photoshop resource that carries them.
 
-use super::Credit;
+use super::text::{self, is_machine_data};
 
 const RESOURCE: &[u8] = b"8BIM";
 const IPTC_RESOURCE: [u8; 2] = [4, 4];
@@ -41,6 +41,7 @@ pub(super) fn keep(iptc: &[u8], safe: bool) -> Vec<u8> {
     let is_framing = |set: &Dataset| matches!(set.id, (1, 0 | 90) | (2, 0));
     let keeps = |set: &Dataset| match set.id {
         (2, 200..=202) | (7.., _) => false, // previews
+        _ if safe && is_machine_data(set.data) => false,
         // Name; dates; by-line and title; headline, credit, source, copyright; caption, writer.
         (2, 5 | 55 | 60 | 62 | 63 | 80 | 85 | 105 | 110 | 115 | 116 | 120 | 122) => true,
         _ => !safe || is_framing(set),
@@ -52,18 +53,10 @@ pub(super) fn keep(iptc: &[u8], safe: bool) -> Vec<u8> {
     kept.iter().flat_map(|set| set.whole).copied().collect()
 }
 
-pub(super) fn credit(iptc: &[u8], credit: Credit) -> Option<String> {
-    let number = match credit {
-        Credit::Author => 80,
-        Credit::Copyright => 116,
-        Credit::Caption => 120,
-    };
-    let data = datasets(iptc).find(|set| set.id == (2, number))?.data;
-    // Files from before UTF-8 are Latin-1, and rarely say so.
-    Some(str::from_utf8(data).map_or_else(
-        |_| data.iter().copied().map(char::from).collect(),
-        str::to_owned,
-    ))
+/// The text of each dataset with this `number` in the second record.
+pub(super) fn texts(iptc: &[u8], number: u8) -> Vec<String> {
+    let found = datasets(iptc).filter(|set| set.id == (2, number));
+    found.map(|set| text::decode(set.data)).collect()
 }
 
 /// The datasets among Photoshop's image resources. The others, thumbnails among them, are left.

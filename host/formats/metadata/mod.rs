@@ -3,17 +3,21 @@
 //! Every block is taken apart and written anew, never copied whole, so that nothing rides along
 //! in its gaps. [`MetadataPolicy::Safe`] keeps only what is on a list: an unknown field is dropped.
 
+mod credit;
 mod exif;
 mod iptc;
+mod text;
 mod xmp;
 
 use std::str::FromStr;
 
-pub(super) use exif::{Exif, orientation_in, set_density};
+pub(super) use exif::{Exif, density_in, orientation_in, set_density};
 pub(super) use iptc::{from_photoshop as iptc_from_photoshop, to_photoshop as iptc_to_photoshop};
+pub(super) use text::{Text, decode as decode_text};
 pub(super) use xmp::{extended_packet, wrap as wrap_xmp};
 
-use super::{Format, InvalidValue, Orientation};
+use self::credit::CREDITS;
+use super::{Format, InvalidValue, Orientation, ifd::Value, png::ColorChunks};
 use crate::raster::Size;
 
 /// Which metadata an output keeps. An embedded preview never is.
@@ -49,29 +53,12 @@ pub struct Metadata {
     pub(super) xmp: Vec<Vec<u8>>,
     /// IPTC datasets.
     pub(super) iptc: Vec<u8>,
-    /// PNG's text chunks, and the comments of JPEG and GIF.
+    /// PNG's text chunks, and JPEG's comments.
     pub(super) texts: Vec<Text>,
     pub(super) density: Option<Density>,
-    /// PNG's `gAMA`, `cHRM` and `sRGB` chunks, which only PNG has a place for.
-    pub(super) png_color: Vec<([u8; 4], Vec<u8>)>,
-}
-
-/// Free text under a keyword.
-#[derive(Clone, Debug)]
-pub(super) struct Text {
-    pub keyword: String,
-    pub text: String,
-}
-
-impl Text {
-    pub const COMMENT: &str = "Comment";
-
-    pub fn comment(bytes: &[u8]) -> Self {
-        Self {
-            keyword: Self::COMMENT.into(),
-            text: String::from_utf8_lossy(bytes).into_owned(),
-        }
-    }
+    /// The density of each page of a TIFF.
+    pub(super) page_densities: Vec<Option<Density>>,
+    pub(super) png_color: ColorChunks,
 }
 
 /// Pixels to the inch.
@@ -95,26 +82,6 @@ impl Density {
     }
 }
 
-/// The facts that every kind of metadata has a field for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Credit {
-    Author,
-    Copyright,
-    Caption,
-}
-
-impl Credit {
-    const ALL: [Self; 3] = [Self::Author, Self::Copyright, Self::Caption];
-
-    fn png_keyword(self) -> &'static str {
-        match self {
-            Self::Author => "Author",
-            Self::Copyright => "Copyright",
-            Self::Caption => "Description",
-        }
-    }
-}
-
 /// The metadata of one output, after the policy. What is empty isn't written.
 #[derive(Debug, Default)]
 pub(super) struct Kept {
@@ -124,6 +91,7 @@ pub(super) struct Kept {
     pub iptc: Vec<u8>,
     pub texts: Vec<Text>,
     pub density: Option<Density>,
+    pub page_densities: Vec<Option<Density>>,
 }
 
 impl Kept {
@@ -132,6 +100,36 @@ impl Kept {
             .iter()
             .filter(|text| text.keyword == Text::COMMENT)
             .map(|text| text.text.as_str())
+    }
+
+    /// Puts the credits that `format` has no place for in EXIF's free fields, and returns them for
+    /// XMP too: cameras fill EXIF's caption with their own name.
+    fn move_credits(&mut self, format: Format) -> Vec<(xmp::Property, Vec<String>)> {
+        let holds_iptc = matches!(format, Format::Jpeg | Format::Png | Format::Tiff);
+        let mut moved = Vec::new();
+        for credit in CREDITS {
+            let keyword = credit.png_keyword.filter(|_| format != Format::Png);
+            let mut values: Vec<_> = (self.texts.iter())
+                .filter(|text| keyword.is_some_and(|keyword| text.is(keyword)))
+                .map(|text| text.text.clone())
+                .collect();
+            if values.is_empty() && !holds_iptc {
+                values = iptc::texts(&self.iptc, credit.iptc);
+            }
+            match credit.exif.map(|tag| (tag, self.exif.text(tag))) {
+                Some((_, Some(text))) if values.is_empty() && format == Format::Gif => {
+                    values.push(text);
+                }
+                Some((tag, None)) if !values.is_empty() => {
+                    self.exif.root.set(tag, Value::text(&values.join("; ")));
+                }
+                _ => {}
+            }
+            if !values.is_empty() {
+                moved.push((credit.xmp, values));
+            }
+        }
+        moved
     }
 }
 
@@ -147,17 +145,6 @@ impl Metadata {
             MetadataPolicy::None => return Kept::default(),
             policy => policy == MetadataPolicy::Safe,
         };
-        let is_safe = |text: &&Text| {
-            [
-                "Author",
-                "Copyright",
-                "Description",
-                "Title",
-                "Creation Time",
-                "Source",
-            ]
-            .contains(&text.keyword.as_str())
-        };
         let mut kept = Kept {
             exif: self.exif.keep(safe, size),
             xmp: None,
@@ -165,30 +152,14 @@ impl Metadata {
             texts: self
                 .texts
                 .iter()
-                .filter(|text| !safe || is_safe(text))
+                .filter(|text| !safe || text.is_safe())
                 .cloned()
                 .collect(),
-            density: self.density.or_else(|| self.exif.density()),
+            density: self.density.or_else(|| density_in(&self.exif.root)),
+            page_densities: self.page_densities.clone(),
         };
-        // Where a format has no place for the block that holds a credit, another block takes it.
-        let holds_iptc = matches!(format, Format::Jpeg | Format::Png | Format::Tiff);
-        let mut credits_for_xmp = Vec::new();
-        for credit in Credit::ALL {
-            let in_text = kept
-                .texts
-                .iter()
-                .find(|text| format != Format::Png && text.keyword == credit.png_keyword());
-            let in_iptc = || iptc::credit(&kept.iptc, credit).filter(|_| !holds_iptc);
-            let homeless = in_text.map(|text| text.text.clone()).or_else(in_iptc);
-            match (kept.exif.credit(credit), homeless) {
-                (Some(text), _) | (_, Some(text)) if format == Format::Gif => {
-                    credits_for_xmp.push((credit, text))
-                }
-                (None, Some(text)) => kept.exif.set_credit(credit, &text),
-                _ => {}
-            }
-        }
-        kept.xmp = xmp::keep(&self.xmp, safe, &credits_for_xmp);
+        let credits = kept.move_credits(format);
+        kept.xmp = xmp::keep(&self.xmp, safe, &credits);
         kept
     }
 }

@@ -5,24 +5,69 @@ use std::collections::HashSet;
 use memchr::memmem;
 use roxmltree::{Document, Node};
 
-use super::Credit;
+use super::text::{self, is_machine_data};
 
 const RDF: &str = "http://www.w3.org/1999/02/22-rdf-syntax-ns#";
 const XML: &str = "http://www.w3.org/XML/1998/namespace";
-const DUBLIN_CORE: &str = "http://purl.org/dc/elements/1.1/";
+pub(super) const DUBLIN_CORE: &str = "http://purl.org/dc/elements/1.1/";
+pub(super) const PHOTOSHOP: &str = "http://ns.adobe.com/photoshop/1.0/";
 const NOTE: &str = "http://ns.adobe.com/xmp/note/";
 
 /// A property's namespace and local name.
 type Name<'a> = (&'a str, &'a str);
+
+/// A property that warpix writes itself.
+#[derive(Clone, Copy)]
+pub(super) struct Property {
+    pub name: Name<'static>,
+    pub shape: Shape,
+}
+
+/// How a property holds its text.
+#[derive(Clone, Copy)]
+pub(super) enum Shape {
+    Text,
+    List,
+    Translated,
+}
+
+impl Property {
+    /// A description that gives it `values`.
+    fn describe(self, values: &[String]) -> String {
+        let (space, name) = self.name;
+        let prefix = if space == PHOTOSHOP {
+            "photoshop"
+        } else {
+            "dc"
+        };
+        let values: Vec<_> = values.iter().map(|value| escape(value)).collect();
+        let content = match self.shape {
+            Shape::Text => values.join("; "),
+            Shape::List => format!(
+                "<rdf:Seq><rdf:li>{}</rdf:li></rdf:Seq>",
+                values.join("</rdf:li><rdf:li>")
+            ),
+            Shape::Translated => format!(
+                r#"<rdf:Alt><rdf:li xml:lang="x-default">{}</rdf:li></rdf:Alt>"#,
+                values.join("; ")
+            ),
+        };
+        description(
+            &format!(r#" xmlns:{prefix}="{space}""#),
+            &format!("<{prefix}:{name}>{content}</{prefix}:{name}>"),
+        )
+    }
+}
 
 /// One `x:xmpmeta` element with the properties of `packets` that an output keeps, and those of
 /// `credits` that they lack. A packet that isn't well-formed can't be checked, and is dropped.
 pub(super) fn keep(
     packets: &[Vec<u8>],
     safe: bool,
-    credits: &[(Credit, String)],
+    credits: &[(Property, Vec<String>)],
 ) -> Option<String> {
-    let documents: Vec<_> = packets.iter().filter_map(|packet| parse(packet)).collect();
+    let texts: Vec<_> = packets.iter().filter_map(|packet| xml_in(packet)).collect();
+    let documents: Vec<_> = texts.iter().flat_map(|xml| Document::parse(xml)).collect();
     let (mut body, mut seen) = (String::new(), HashSet::new());
     for document in &documents {
         let Some(rdf) = document
@@ -35,21 +80,9 @@ pub(super) fn keep(
             body += &copy_description(description, safe, &mut seen);
         }
     }
-    for (credit, text) in credits {
-        let (name, list, language) = match credit {
-            Credit::Author => ("creator", "Seq", ""),
-            Credit::Copyright => ("rights", "Alt", r#" xml:lang="x-default""#),
-            Credit::Caption => ("description", "Alt", r#" xml:lang="x-default""#),
-        };
-        if seen.insert((DUBLIN_CORE, name)) {
-            let item = format!(
-                "<rdf:{list}><rdf:li{language}>{}</rdf:li></rdf:{list}>",
-                escape(text)
-            );
-            body += &description(
-                &format!(r#" xmlns:dc="{DUBLIN_CORE}""#),
-                &format!("<dc:{name}>{item}</dc:{name}>"),
-            );
+    for (property, values) in credits {
+        if seen.insert(property.name) {
+            body += &property.describe(values);
         }
     }
     (!body.is_empty()).then(|| element(&body))
@@ -80,11 +113,12 @@ fn description(attributes: &str, elements: &str) -> String {
     format!(r#"<rdf:Description rdf:about=""{attributes}>{elements}</rdf:Description>"#)
 }
 
-fn parse(packet: &[u8]) -> Option<Document<'_>> {
+/// A packet's XML, mended so that one stray byte in a camera's field doesn't cost the copyright.
+fn xml_in(packet: &[u8]) -> Option<String> {
     // Writers pad packets with all sorts of bytes.
     let end = memmem::rfind(packet, b"<?xpacket end").unwrap_or(packet.len());
     let xml = packet.get(memchr::memchr(b'<', packet)?..=memchr::memrchr(b'>', &packet[..end])?)?;
-    Document::parse(str::from_utf8(xml).ok().filter(|xml| is_shallow(xml))?).ok()
+    Some(text::decode(xml).replace(is_forbidden, " ")).filter(|xml| is_shallow(xml))
 }
 
 /// The parser recurses, so endless nesting would overflow the stack and end a whole batch.
@@ -114,7 +148,8 @@ fn copy_description<'a>(source: Node<'a, 'a>, safe: bool, seen: &mut HashSet<Nam
     let (mut attributes, mut elements) = (String::new(), String::new());
     for attribute in source.attributes() {
         let xml = &text[attribute.range()];
-        if keeps((attribute.namespace().unwrap_or(""), attribute.name()), xml) {
+        let name = (attribute.namespace().unwrap_or(""), attribute.name());
+        if !(safe && is_machine_data(attribute.value().as_bytes())) && keeps(name, xml) {
             attributes.extend([" ", xml]);
         }
     }
@@ -146,15 +181,18 @@ fn copy_description<'a>(source: Node<'a, 'a>, safe: bool, seen: &mut HashSet<Nam
     description(&(declarations + &attributes), &elements)
 }
 
-/// Whether a property is only text or a list of text, with no structure that could hide more.
+/// Whether a property holds only text, lists and safe fields, and so hides nothing more.
 fn is_plain(property: Node) -> bool {
+    let is_known = |space: Option<&str>, name| {
+        matches!(space, Some(RDF | XML)) || is_safe((space.unwrap_or(""), name))
+    };
     property.descendants().all(|node| {
-        let is_syntax = |space| matches!(space, Some(RDF | XML));
-        let is_list = node == property || is_syntax(node.tag_name().namespace());
-        node.is_text()
-            || node.is_element()
-                && is_list
-                && node.attributes().all(|field| is_syntax(field.namespace()))
+        if node.is_text() {
+            return !is_machine_data(node.text().unwrap_or("").as_bytes());
+        }
+        node.is_element()
+            && is_known(node.tag_name().namespace(), node.tag_name().name())
+            && (node.attributes()).all(|field| is_known(field.namespace(), field.name()))
     })
 }
 
@@ -192,14 +230,15 @@ fn is_safe((space, name): Name) -> bool {
         "http://creativecommons.org/ns#" => {
             "license attributionName attributionURL morePermissions"
         }
-        "http://ns.adobe.com/photoshop/1.0/" => {
-            "AuthorsPosition CaptionWriter Credit DateCreated Headline Source"
-        }
+        PHOTOSHOP => "AuthorsPosition CaptionWriter Credit DateCreated Headline Source",
         "http://iptc.org/std/Iptc4xmpCore/1.0/xmlns/" => {
             "AltTextAccessibility ExtDescrAccessibility"
         }
         "http://iptc.org/std/Iptc4xmpExt/2008-02-29/" => "DigitalSourceType",
-        "http://ns.useplus.org/ldf/xmp/1.0/" => "DataMining",
+        "http://ns.useplus.org/ldf/xmp/1.0/" => {
+            "CopyrightOwner CopyrightOwnerName CopyrightOwnerID CopyrightStatus ImageCreator \
+             ImageCreatorName ImageCreatorID Licensor LicensorName LicensorID LicensorURL DataMining"
+        }
         "http://ns.adobe.com/tiff/1.0/" => "Artist Copyright DateTime ImageDescription Make Model",
         "http://ns.adobe.com/exif/1.0/aux/" => "Lens LensInfo",
         "http://cipa.jp/exif/1.0/" => {
@@ -215,8 +254,12 @@ fn is_safe((space, name): Name) -> bool {
     names.split_whitespace().any(|safe| safe == name)
 }
 
+/// Whether XML has no place for `character`.
+fn is_forbidden(character: char) -> bool {
+    character < ' ' && !matches!(character, '\n' | '\r' | '\t')
+}
+
 fn escape(text: &str) -> String {
-    let is_forbidden = |c: char| c.is_control() && !matches!(c, '\n' | '\t');
     text.replace(is_forbidden, " ")
         .replace('&', "&amp;")
         .replace('<', "&lt;")

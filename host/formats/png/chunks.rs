@@ -4,7 +4,7 @@ use std::io::Read;
 
 use crate::formats::{
     Error, Format, Metadata, Profile, Result,
-    metadata::{self, Density, Exif, Text},
+    metadata::{self, Density, Exif, Text, decode_text},
 };
 
 pub(super) const XMP_KEYWORD: &str = "XML:com.adobe.xmp";
@@ -18,6 +18,7 @@ const INFLATION_LIMIT: u64 = 64 << 20;
 pub(super) struct Ancillary {
     pub metadata: Metadata,
     pub profile: Option<Profile>,
+    has_code_points: bool,
     inflated: u64,
 }
 
@@ -29,7 +30,9 @@ impl Ancillary {
         loop {
             let (name, data) = take_chunk(&mut rest).ok_or(Error::Truncated(Format::Png))?;
             if &name == b"IEND" {
-                found.metadata.png_color.retain(|_| found.profile.is_none());
+                if found.profile.is_some() || found.has_code_points {
+                    found.metadata.png_color = Default::default();
+                }
                 return Ok(found);
             }
             // A damaged chunk is passed over, as the picture is still good.
@@ -47,9 +50,10 @@ impl Ancillary {
         match (&name, data) {
             (b"eXIf", _) => self.metadata.exif = Exif::read(data),
             (b"gAMA" | b"cHRM" | b"sRGB", _) if data.len() <= 32 => {
-                self.metadata.png_color.push((name, data.to_vec()))
+                self.metadata.png_color.push(name, data)
             }
             (b"cICP", &[primaries, transfer, ..]) if self.profile.is_none() => {
+                self.has_code_points = true;
                 self.profile = Profile::from_code_points(primaries, transfer);
             }
             (b"iCCP", _) => {
@@ -68,20 +72,18 @@ impl Ancillary {
             (b"tEXt" | b"zTXt" | b"iTXt", _) => {
                 let (keyword, rest) = split_at_nul(data)?;
                 let text = match (&name, rest) {
-                    (b"tEXt", _) => latin1(rest),
-                    (b"zTXt", [_, packed @ ..]) => latin1(&self.inflate(packed)?),
+                    (b"tEXt", _) => decode_text(rest),
+                    (b"zTXt", [_, packed @ ..]) => decode_text(&self.inflate(packed)?),
                     (_, [packed, _, rest @ ..]) => {
                         let text = split_at_nul(split_at_nul(rest)?.1)?.1;
-                        String::from_utf8(if *packed == 0 {
-                            text.to_vec()
-                        } else {
-                            self.inflate(text)?
-                        })
-                        .ok()?
+                        match packed {
+                            0 => decode_text(text),
+                            _ => decode_text(&self.inflate(text)?),
+                        }
                     }
                     _ => return None,
                 };
-                self.note_text(latin1(keyword), text)?;
+                self.note_text(keyword.iter().copied().map(char::from).collect(), text)?;
             }
             _ => {}
         }
@@ -135,10 +137,6 @@ fn take_chunk<'a>(rest: &mut &'a [u8]) -> Option<([u8; 4], &'a [u8])> {
 fn split_at_nul(bytes: &[u8]) -> Option<(&[u8], &[u8])> {
     let at = memchr::memchr(0, bytes)?;
     Some((&bytes[..at], &bytes[at + 1..]))
-}
-
-fn latin1(bytes: &[u8]) -> String {
-    bytes.iter().copied().map(char::from).collect()
 }
 
 /// A raw profile is an empty line, a name, a length, and lines of hexadecimal digits.

@@ -69,6 +69,13 @@ pub fn probe(bytes: &[u8]) -> Result<Header> {
 
 pub fn decode(bytes: &[u8], header: &Header, wanted: Range<usize>) -> Result<Document> {
     let metadata = Ancillary::read(bytes)?.metadata;
+    let header = &Header {
+        profile: header
+            .profile
+            .clone()
+            .or_else(|| metadata.png_color.profile()),
+        ..*header
+    };
     let mut reader = open(bytes)?;
     let mut patch = memory::allocate(header.size, header.pixel)?;
     let Some(animation) = reader.info().animation_control else {

@@ -38,7 +38,12 @@ fn write(document: &Document, options: &EncodeOptions) -> Result<Vec<u8>, Encodi
         Channels::Rgb => ColorType::Rgb,
         Channels::Rgba => ColorType::Rgba,
     };
-    info.icc_profile = first.profile.as_ref().map(|profile| profile.bytes().into());
+    let chunks = &document.metadata.png_color;
+    let chunks_hold = options.metadata != MetadataPolicy::None
+        && first.profile
+            == (chunks.profile()).and_then(|said| said.for_color(pixel.channels.has_color()));
+    let profile = first.profile.as_ref().filter(|_| !chunks_hold);
+    info.icc_profile = profile.map(|profile| profile.bytes().into());
     info.exif_metadata = kept.exif.write().map(Into::into);
     info.pixel_dims = kept.density.map(|dpi| {
         let [xppu, yppu] = [dpi.x, dpi.y].map(|dpi| (dpi / Density::METRE).round() as u32);
@@ -63,8 +68,8 @@ fn write(document: &Document, options: &EncodeOptions) -> Result<Vec<u8>, Encodi
         encoder.set_animated(document.frames.len() as u32, document.loops.plays())?;
     }
     let mut writer = encoder.write_header()?;
-    if first.profile.is_none() && options.metadata != MetadataPolicy::None {
-        for (name, data) in &document.metadata.png_color {
+    if chunks_hold {
+        for (name, data) in chunks.iter() {
             writer.write_chunk(ChunkType(*name), data)?;
         }
     }

@@ -3,6 +3,8 @@
 mod chunks;
 mod decode;
 mod encode;
+mod gamma;
 
 pub(super) use decode::{decode, probe};
 pub(super) use encode::encode;
+pub(super) use gamma::ColorChunks;

@@ -40,7 +40,9 @@ pub fn encode(document: &Document, options: &EncodeOptions) -> Vec<u8> {
         } else {
             Directory::default()
         };
-        describe(&mut fields, frame, &kept);
+        describe(&mut fields, frame);
+        let density = kept.page_densities.get(index).unwrap_or(&kept.density);
+        metadata::set_density(&mut fields, *density);
         write_strips(
             &mut writer,
             &mut fields,
@@ -65,7 +67,7 @@ fn metadata_fields(kept: &Kept) -> Directory {
     fields
 }
 
-fn describe(fields: &mut Directory, frame: &Frame, kept: &Kept) {
+fn describe(fields: &mut Directory, frame: &Frame) {
     let (size, pixel) = (frame.raster.size(), frame.raster.pixel_type());
     let for_each_sample =
         |number: u64| Value::numbers(Kind::SHORT, vec![number; pixel.channels.count()]);
@@ -98,7 +100,6 @@ fn describe(fields: &mut Directory, frame: &Frame, kept: &Kept) {
             Value::raw(Kind::UNDEFINED, profile.bytes()),
         );
     }
-    metadata::set_density(fields, kept.density);
 }
 
 fn write_strips(

@@ -50,8 +50,11 @@ pub(super) fn decode(bytes: &[u8], wanted: Range<usize>) -> Result<Document> {
         Ok(page.header().frame(photometric::interpret(page, samples)?))
     };
     Ok(Document {
-        frames: pages[wanted].iter().map(frame).collect::<Result<_>>()?,
-        metadata: metadata(&pages[0].fields),
+        frames: pages[wanted.clone()]
+            .iter()
+            .map(frame)
+            .collect::<Result<_>>()?,
+        metadata: metadata(&pages[0].fields, &pages[wanted]),
         ..Document::default()
     })
 }
@@ -84,14 +87,33 @@ fn pages(bytes: &[u8]) -> Result<Vec<Page>> {
     if pages.is_empty() {
         return Err(damaged("it has no page"));
     }
+    if let [only] = &pages[..]
+        && is_imagej_stack(&only.fields)
+    {
+        return Err(unsupported(
+            "an ImageJ stack that lists only its first page; save it as OME-TIFF or BigTIFF",
+        ));
+    }
     Ok(pages)
 }
 
-fn metadata(fields: &Directory) -> Metadata {
+fn is_imagej_stack(fields: &Directory) -> bool {
+    let description = String::from_utf8_lossy(fields.bytes(tag::DESCRIPTION).unwrap_or_default());
+    let images = |line: &str| line.strip_prefix("images=")?.parse::<u64>().ok();
+    description.starts_with("ImageJ=") && description.lines().find_map(images) > Some(1)
+}
+
+/// The metadata in the first page's `fields`, with the densities of the pages that are `read`.
+fn metadata(fields: &Directory, read: &[Page]) -> Metadata {
+    let density = |page: &Page| metadata::density_in(&page.fields);
+    let mut root = fields.clone();
+    if density(&read[0]) != metadata::density_in(fields) {
+        metadata::set_density(&mut root, density(&read[0]));
+    }
     let in_resources = || metadata::iptc_from_photoshop(fields.bytes(tag::PHOTOSHOP)?);
     Metadata {
         exif: Exif {
-            root: fields.clone(),
+            root,
             ..Exif::default()
         },
         xmp: fields
@@ -104,6 +126,7 @@ fn metadata(fields: &Directory) -> Metadata {
             .or_else(in_resources)
             .unwrap_or_default()
             .to_vec(),
+        page_densities: read.iter().map(density).collect(),
         ..Metadata::default()
     }
 }

@@ -1,4 +1,4 @@
-//! The few facts that libheif doesn't give, read from the file's nested boxes.
+//! The nested boxes of HEIC, AVIF and JPEG XL files, for the few facts that no library gives.
 
 use crate::raster::Size;
 
@@ -39,17 +39,19 @@ fn word(content: &[u8], index: usize) -> Option<u32> {
         .map(u32::from_be_bytes)
 }
 
-/// Whether the file ends inside a box that holds a part of the image. Some phones append data of
-/// their own, which doesn't count.
+/// Whether the file ends inside a box that holds a part of the image or of its metadata. Some
+/// phones append data of their own, which doesn't count.
 pub fn is_cut_short(mut rest: &[u8]) -> bool {
     let mut has_data = false;
     loop {
         let next = rest.get(4..8);
         match take(&mut rest) {
-            Some((name, _)) => has_data |= name == b"mdat",
+            Some((name, _)) => has_data |= matches!(name, b"mdat" | b"jxlc" | b"jxlp"),
             None => {
-                return matches!(next, Some(b"meta" | b"mdat" | b"moov"))
-                    || !has_data && !rest.is_empty();
+                return matches!(
+                    next,
+                    Some(b"meta" | b"mdat" | b"moov" | b"Exif" | b"xml " | b"brob")
+                ) || !has_data && !rest.is_empty();
             }
         }
     }
