@@ -2,7 +2,9 @@
 
 use fastrand::Rng;
 use warpix::device::Stream;
+use warpix::formats::Format;
 use warpix::formats::jpeg::Markers;
+use warpix::{Pipeline, Recipe};
 use warpix_testing::device_test;
 
 use crate::decode::{assert_decodes, by_kernels, by_library};
@@ -78,12 +80,18 @@ fn mutate(rng: &mut Rng, original: &[u8]) -> Vec<u8> {
     file
 }
 
-fn check_mutations(stream: &Stream, count: u64) {
-    let (originals, mut accepted) = (originals(), 0);
-    for seed in 0..count {
+fn mutations(count: u64) -> impl Iterator<Item = (u64, Vec<u8>)> {
+    let originals = originals();
+    (0..count).map(move |seed| {
         let mut rng = Rng::with_seed(seed);
         let original = &originals[rng.usize(..originals.len())];
-        let file = mutate(&mut rng, original);
+        (seed, mutate(&mut rng, original))
+    })
+}
+
+fn check_mutations(stream: &Stream, count: u64) {
+    let mut accepted = 0;
+    for (seed, file) in mutations(count) {
         if let Some(Ok(pixels)) = by_kernels(stream, &file) {
             assert!(Some(pixels) == by_library(&file), "seed {seed}");
             accepted += 1;
@@ -100,4 +108,17 @@ fn agrees_with_the_library_on_mutations(stream: &Stream) {
 #[device_test(checked)]
 fn mutations_cause_no_race_or_stray_read(stream: &Stream) {
     check_mutations(stream, 100);
+}
+
+#[device_test]
+fn devices_write_the_same_file_or_give_the_same_error(cpu: &Stream, gpu: &Stream) {
+    let recipe = Recipe::default();
+    let mut pipelines = [cpu, gpu].map(|stream| Pipeline::new(&recipe, stream.device()).unwrap());
+    for (seed, file) in mutations(10_000) {
+        let [on_cpu, on_gpu] = pipelines.each_mut().map(|pipeline| {
+            let results = pipeline.run(&file, Format::Jpeg);
+            (results.map(|mut results| results.remove(0).bytes)).map_err(|error| error.to_string())
+        });
+        assert!(on_cpu == on_gpu, "seed {seed}");
+    }
 }

@@ -37,19 +37,33 @@ impl Code {
         Self((advance << 9 | value_bits << 5 | (bits + value_bits)) as u16)
     }
 
+    /// This code and the `next` as one stride, which has no value.
+    pub fn then(self, next: Self) -> Self {
+        Self::new(
+            self.bits() + next.bits(),
+            0,
+            self.advance() + next.advance(),
+        )
+    }
+
     /// The bits of the code and its value together.
-    pub(super) fn bits(self) -> u32 {
+    pub fn bits(self) -> u32 {
         self.0 as u32 & 31
     }
 
+    /// The bits of the value alone.
+    pub fn value_bits(self) -> u32 {
+        self.0 as u32 >> 5 & 15
+    }
+
     /// The coefficients that it accounts for: some zeros, and the one that has its value.
-    pub(super) fn advance(self) -> u32 {
+    pub fn advance(self) -> u32 {
         self.0 as u32 >> 9
     }
 
     /// The value that follows the code at the start of `window`. A first bit of 0 makes it negative.
     pub(super) fn value(self, window: Window) -> i32 {
-        let size = self.0 as u32 >> 5 & 15;
+        let size = self.value_bits();
         let bits = window.0.wrapping_shl(self.bits() - size);
         let value = Window::across(0, bits, size).0 as i32;
         if (bits as i32) < 0 {
@@ -67,7 +81,7 @@ impl Code {
 #[derive(Clone, Copy, Portable)]
 #[repr(C)]
 pub struct TableShape {
-    /// Entries in each table: a multiple of 8, so that they move as quads.
+    /// Entries in each table: a multiple of 16, which keeps them aligned.
     pub len: u32,
     bias: u32,
 }
@@ -80,8 +94,18 @@ impl TableShape {
     /// The shape for tables whose long codes, padded to 16 bits, are `first_long` or more.
     pub fn new(first_long: u32) -> Self {
         let bias = first_long - (first_long >> (16 - Self::SHORT_BITS));
-        let len = ((1 << 16) - bias).next_multiple_of(8);
+        let len = ((1 << 16) - bias).next_multiple_of(16);
         Self { len, bias }
+    }
+
+    /// The first entries, which are found by their short bits.
+    pub fn short_slots(self) -> u32 {
+        self.bias / ((1 << (16 - Self::SHORT_BITS)) - 1)
+    }
+
+    /// The bytes of one table.
+    pub fn bytes(self) -> u32 {
+        self.len * size_of::<Code>() as u32
     }
 
     /// The entry for the code at the start of `window`.
@@ -91,7 +115,39 @@ impl TableShape {
     }
 }
 
-/// An image's tables, one after the other: luma's DC and AC, then in colour chroma's DC and AC.
+/// The tables of luma or of chroma, in their order in memory.
+///
+/// Walking the bits needs no values, so it takes **strides**: as many codes of one block as the
+/// short bits show, joined into one. That about halves the steps.
+#[derive(Clone, Copy)]
+pub enum Kind {
+    /// A stride that starts with a DC code.
+    DcStride,
+    /// A stride of AC codes.
+    AcStride,
+    /// One AC code.
+    Ac,
+    /// One DC code.
+    Dc,
+}
+
+#[device]
+impl Kind {
+    /// The tables for each of luma and chroma.
+    pub const COUNT: u32 = 4;
+    /// The first of those, which a walk uses.
+    pub(super) const WALKED: u32 = 3;
+    /// The most coefficients that the codes of a stride account for, before its last.
+    pub const STRIDE_REACH: u32 = 15;
+
+    /// The table for a walk's next step. A block that fills up has no code to end it, so near its
+    /// end a stride could run on into the next.
+    pub(super) fn for_walk(coefficient: u32) -> u32 {
+        (coefficient > 0) as u32 + (coefficient + Self::STRIDE_REACH >= 63) as u32
+    }
+}
+
+/// An image's tables: each [`Kind`] for luma, and then in colour for chroma.
 #[derive(Clone, Copy, Argument)]
 #[repr(C)]
 pub struct Tables<'a> {
@@ -103,26 +159,20 @@ pub struct Tables<'a> {
 
 #[device]
 impl<'a> Tables<'a> {
-    /// Where the DC table of luma or of chroma starts. The AC table follows it.
-    pub(super) fn start(&self, is_chroma: bool) -> u32 {
-        if is_chroma { 2 * self.shape.len } else { 0 }
+    /// `count` tables of `component`, from that of `kind` on.
+    pub(super) fn of(&self, component: u32, kind: Kind, count: u32) -> In<'a, Code> {
+        let first = component.min(1) * Kind::COUNT + kind as u32;
+        (self.codes).slice(first * self.shape.len, count * self.shape.len)
     }
 
-    pub(super) fn dc(&self, component: u32) -> In<'a, Code> {
-        self.codes.slice(self.start(component > 0), self.shape.len)
-    }
-
-    pub(super) fn ac(&self, component: u32) -> In<'a, Code> {
-        let len = self.shape.len;
-        self.codes.slice(self.start(component > 0) + len, len)
+    /// 1 for grey, and 2 with chroma.
+    pub(super) fn sets(&self) -> u32 {
+        1 + (self.codes.len() > Kind::COUNT * self.shape.len) as u32
     }
 }
 
 /// A phase that copies `codes` to shared memory.
 #[device]
-pub(super) fn share<'b>(block: &mut Block<'b>, codes: In<Code>) -> Shared<'b, Code> {
-    let quads = codes.cast::<Quad>();
-    let copy = block.shared::<Quad>(quads.len());
-    block.fill(copy, |i| quads.get(i));
-    copy.cast()
+pub(super) fn share(block: &mut Block, codes: In<Code>, copy: Shared<Code>) {
+    block.fill(copy.cast::<Quad>(), |i| codes.cast().get(i));
 }

@@ -6,7 +6,7 @@
 
 use warpix_kernel::prelude::*;
 
-use super::code::{Tables, Window};
+use super::code::{Kind, Tables, Window};
 use super::layout::Layout;
 use super::{Doubt, Doubts, Summary, THREADS};
 
@@ -74,7 +74,9 @@ pub fn sum_spans(
         repeat(count, |i| {
             let start = starts.get(first + i);
             let window = Window::at(words.cast(), start);
-            let code = tables.dc(component).get(tables.shape.slot(window));
+            let code = tables
+                .of(component, Kind::Dc, 1)
+                .get(tables.shape.slot(window));
             doubts.raise_if(code.advance() != 1, Doubt::DcCode);
             sum += code.value(window);
             let rest = start + code.bits();

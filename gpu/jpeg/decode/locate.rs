@@ -6,11 +6,11 @@
 
 use warpix_kernel::prelude::*;
 
-use super::runs::{Bits, Count, Event, GROUP_BYTES, Group, State, Walked, first_run, lead};
+use super::runs::{Bits, Count, Event, Group, State, Walked, first_run, lead};
 use super::{Doubt, Doubts, Summary, join};
 
 /// Fills `starts`, in the order of the file.
-#[kernel(shared = GROUP_BYTES, min_blocks = 4)]
+#[kernel(min_blocks = 4)]
 pub fn locate(
     block: &mut Block,
     bits: Bits,

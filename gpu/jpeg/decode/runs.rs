@@ -1,32 +1,26 @@
 //! Runs of bits, and the walk through one of them that stages 2 and 3 share.
 //!
-//! The stream is cut into runs of equal length, one for each thread. A code belongs to the run in
+//! The stream is cut into runs of equal length, one for each thread. A step belongs to the run in
 //! which it starts. A block of threads keeps a **group** of runs in shared memory.
 
 use core::hint::select_unpredictable as select;
 
 use warpix_kernel::prelude::*;
 
-use super::code::{Code, Tables, Window, share};
+use super::code::{Code, Kind, Tables, Window, share};
 use super::{Summary, THREADS};
 
 /// The most bits in a run. An odd number of words starts neighbouring threads in different banks.
 pub const MAX_RUN_BITS: u32 = 25 * 32;
 
 /// The runs at the start of a group that belong to the group before. They only help to settle.
-pub const LEAD: u32 = 20;
-
-/// A group's runs, with room to start anywhere in a quad and to look past the end.
-const GROUP_QUADS: u32 = THREADS * MAX_RUN_BITS / 128 + 2;
-
-/// The shared memory that a [`Group`] takes, besides the tables.
-pub(super) const GROUP_BYTES: u32 = (16 * GROUP_QUADS).next_multiple_of(32);
+const LEAD: u32 = 20;
 
 /// All that a decoder needs to know to go on from the start of a run.
 #[derive(Clone, Copy, Portable)]
 #[repr(C, align(4))]
 pub struct State {
-    /// The run's first bits, which end a code of the run before.
+    /// The run's first bits, which end a step of the run before.
     pub(super) overshoot: u8,
     /// The next coefficient, in zigzag order.
     pub(super) coefficient: u8,
@@ -127,6 +121,16 @@ pub struct Bits<'a> {
 
 #[device]
 impl Bits<'_> {
+    /// A group's runs, with room to start anywhere in a quad and to look past the end.
+    fn group_quads(&self) -> u32 {
+        THREADS / 128 * self.rhythm.run_bits + 2
+    }
+
+    /// The shared memory that a group takes, with its tables.
+    pub fn group_bytes(&self) -> u32 {
+        16 * self.group_quads() + self.tables.sets() * Kind::WALKED * self.tables.shape.bytes()
+    }
+
     pub(super) fn total(&self) -> u32 {
         self.stops.get(self.stops.len() - 1)
     }
@@ -187,12 +191,19 @@ impl<'a> Group<'a> {
     pub fn load<'b: 'a>(block: &mut Block<'b>, bits: Bits<'a>) -> Self {
         let start = first_run(block.x()) * bits.rhythm.run_bits;
         let (first, last) = (start / 128, bits.total() / 128 + 1);
-        let quads = block.shared::<Quad>(GROUP_QUADS);
+        let quads = block.shared::<Quad>(bits.group_quads());
         block.fill(quads, |i| bits.words.get(last.min(first + i)));
+
+        let len = Kind::WALKED * bits.tables.shape.len;
+        let codes = block.shared::<Code>(bits.tables.sets() * len);
+        for set in 0..bits.tables.sets() {
+            let tables = bits.tables.of(set, Kind::DcStride, Kind::WALKED);
+            share(block, tables, codes.slice(set * len, len));
+        }
         Self {
             bits,
             words: quads.cast(),
-            codes: share(block, bits.tables.codes),
+            codes,
             origin: 128 * first,
             start: start % 128,
             end: bits.total() - 128 * first,
@@ -244,7 +255,7 @@ impl<'a> Group<'a> {
     /// Reads the codes of `run`, without their values. `interval` comes from [`enter`](Self::enter).
     ///
     /// It is one flat loop, as a warp would otherwise wait at the end of each
-    /// block. Only the table's load lies on the path from one code to the next.
+    /// block. The next word is loaded before it is needed.
     pub fn walk(
         &self,
         run: u32,
@@ -260,10 +271,10 @@ impl<'a> Group<'a> {
         let mut count = Count::NOTHING;
         while at < end {
             let ahead = words.get(at / 32 + 2);
-            let table = tables.start(block >= rhythm.luma_blocks)
-                + select(coefficient == 0, 0, tables.shape.len);
+            let table =
+                select(block < rhythm.luma_blocks, 0, Kind::WALKED) + Kind::for_walk(coefficient);
             let slot = tables.shape.slot(Window::across(high, low, at));
-            let code = self.codes.get(table + slot);
+            let code = self.codes.get(table * tables.shape.len + slot);
 
             let next = at + code.bits();
             let leaves_word = (at ^ next) & 32 != 0;

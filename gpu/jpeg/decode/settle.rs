@@ -4,7 +4,7 @@
 //! to the end of a code at the same bit (Weissenberger and Schmidt, arXiv 2111.09219). So each run
 //! is walked from a guess, and then again from where its neighbour ended, until nothing changes.
 //!
-//! A group starts [`LEAD`](super::runs::LEAD) runs early, so its own first state is nearly always
+//! A group starts some runs early, so its own first state is nearly always
 //! right at once. Each further pass carries states across one more border between groups.
 //!
 //! A flat area repeats one short MCU, where a wrong state can stay wrong for ever and the right
@@ -13,14 +13,14 @@
 
 use warpix_kernel::prelude::*;
 
-use super::runs::{Bits, Count, GROUP_BYTES, Group, State, Walked, first_run, lead};
+use super::runs::{Bits, Count, Group, State, Walked, first_run, lead};
 use super::{Doubt, Doubts, Summary, THREADS};
 
 /// The most rounds in one pass. Photos need about ten.
 const MAX_ROUNDS: u32 = 64;
 
 /// One pass. It reads what the pass before made of the groups, unless it `is_first`.
-#[kernel(shared = GROUP_BYTES + 24 * THREADS, min_blocks = 4)]
+#[kernel(shared = 24 * THREADS, min_blocks = 4)]
 pub fn settle(
     block: &mut Block,
     bits: Bits,

@@ -9,7 +9,7 @@ use core::num::Wrapping;
 use warpix_kernel::lanes::pack_bytes;
 use warpix_kernel::prelude::*;
 
-use super::code::{Code, Tables, Window, share};
+use super::code::{Code, Kind, Tables, Window, share};
 use super::dc::Dcs;
 use super::layout::Layout;
 use super::{Doubt, Doubts, THREADS};
@@ -77,7 +77,8 @@ pub fn transform(
     let rows = block.shared::<Quad>(8 * THREADS);
     let steps = block.shared::<Quantizer>(64);
     block.fill(steps, |k| quantizers.get(64 * component + k));
-    let table = share(block, tables.ac(component));
+    let table = block.shared::<Code>(tables.shape.len);
+    share(block, tables.of(component, Kind::Ac, 1), table);
 
     block.for_each(THREADS, |thread| {
         let (number, across) = (first * THREADS + thread, (mcus_across << shifts[0]).max(1));

@@ -2,8 +2,9 @@
 
 use std::iter::repeat_n;
 
-use warpix_gpu::jpeg::decode::code::{Code, TableShape, Window};
+use warpix_gpu::jpeg::decode::code::{Code, Kind, TableShape, Window};
 
+const SHORT_BITS: u32 = TableShape::SHORT_BITS;
 /// The most bits in a difference between two DCs of 8-bit samples.
 const MAX_DC_BITS: u32 = 11;
 /// The symbol for no difference in a DC table, and for the end of a block in an AC table.
@@ -83,8 +84,7 @@ impl<'a> Table<'a> {
         }
     }
 
-    /// Writes the table in `shape`.
-    pub fn expand(&self, shape: TableShape, codes: &mut [Code]) {
+    fn expand(&self, shape: TableShape, codes: &mut [Code]) {
         let slot = |pattern: u32| shape.slot(Window(pattern << 16)) as usize;
         codes.fill(Code::INVALID);
         for entry in self.entries() {
@@ -93,16 +93,39 @@ impl<'a> Table<'a> {
     }
 }
 
+/// Writes every [`Kind`] of table for a pair of a DC and an AC table.
+pub(super) fn expand([dc, ac]: &[Table; 2], shape: TableShape, codes: &mut [Code]) {
+    let mut tables = codes.chunks_mut(shape.len as usize);
+    let [dc_strides, ac_strides, ac_codes, dc_codes] =
+        [(); Kind::COUNT as usize].map(|()| tables.next().expect("there is room for each kind"));
+    dc.expand(shape, dc_codes);
+    ac.expand(shape, ac_codes);
+    for (strides, firsts) in [(dc_strides, &*dc_codes), (ac_strides, &*ac_codes)] {
+        strides.copy_from_slice(firsts);
+        for (bits, stride) in (0..shape.short_slots()).zip(strides) {
+            *stride = extend(*stride, bits << (32 - SHORT_BITS), shape, ac_codes);
+        }
+    }
+}
+
+/// Adds to `stride` the AC codes that follow it within the short bits of its `window`.
+fn extend(mut stride: Code, window: u32, shape: TableShape, ac_codes: &[Code]) -> Code {
+    while stride.bits() < SHORT_BITS && stride.advance() <= Kind::STRIDE_REACH {
+        let next = ac_codes[shape.slot(Window(window << stride.bits())) as usize];
+        if stride.bits() + next.bits() - next.value_bits() > SHORT_BITS {
+            break;
+        }
+        stride = stride.then(next);
+    }
+    stride
+}
+
 /// The smallest shape that suits all of `tables`.
 pub(super) fn shape_for(tables: &[Table]) -> TableShape {
-    let last_short = (1 << 16) - (1 << (16 - TableShape::SHORT_BITS));
+    let last_short = (1 << 16) - (1 << (16 - SHORT_BITS));
     let long = |table: &Table| {
         let mut entries = table.entries();
-        Some(
-            entries
-                .find(|entry| entry.bits > TableShape::SHORT_BITS)?
-                .pattern,
-        )
+        Some(entries.find(|entry| entry.bits > SHORT_BITS)?.pattern)
     };
     TableShape::new(tables.iter().filter_map(long).fold(last_short, u32::min))
 }

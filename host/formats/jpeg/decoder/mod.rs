@@ -14,7 +14,7 @@ use warpix_gpu::jpeg::decode::runs::{Bits, Walked};
 use warpix_gpu::jpeg::decode::settle::settle;
 use warpix_gpu::jpeg::decode::transform::{self, transform};
 use warpix_gpu::jpeg::decode::unstuff::{self, compact, tally};
-use warpix_gpu::jpeg::decode::{Doubts, THREADS, color};
+use warpix_gpu::jpeg::decode::{Doubts, color};
 use warpix_gpu::sample::ROW_MULTIPLE;
 use warpix_kernel::{In2d, Out2d, Quad};
 use warpix_runtime::{Blocks, Buffer};
@@ -73,12 +73,6 @@ impl Input<'_> {
             rhythm: self.plan.rhythm,
         }
     }
-
-    /// A launch of `count` blocks that keep `tables` of the Huffman tables in shared memory.
-    fn blocks(&self, count: u32, tables: usize) -> Blocks {
-        let bytes = 2 * self.plan.shape.len * tables as u32;
-        Blocks::new(count).with_shared(bytes.next_multiple_of(32))
-    }
 }
 
 impl<'a> Decoder<'a> {
@@ -121,7 +115,7 @@ impl<'a> Decoder<'a> {
 
     /// A block for each group of runs.
     fn group_grid(&self) -> Blocks {
-        (self.input).blocks(self.groups[0].len(), self.input.plan.huffman.len())
+        Blocks::new(self.groups[0].len()).with_shared(self.input.bits().group_bytes())
     }
 
     /// Runs stage 2. A lone group has no border to carry a state across.
@@ -179,9 +173,8 @@ impl<'a> Decoder<'a> {
         };
         let ([luma, chroma], quantizers) =
             (transform::grid(&layout), self.input.uploaded.quantizers());
-        let grid = self
-            .input
-            .blocks(luma + (layout.components - 1) * chroma, 1);
+        let grid =
+            Blocks::new(luma + (layout.components - 1) * chroma).with_shared(plan.shape.bytes());
         let write_planes = |planes: Out2d<u8>| {
             let call = transform(
                 bits.words,
@@ -217,8 +210,8 @@ impl<'a> Decoder<'a> {
 
 /// Runs stage 6.
 fn to_rgb(planes: In2d<u8>, layout: Layout, frame: &mut Frame, doubts: Doubts) -> Result<()> {
-    let items = frame.padded_width() / color::PIXELS * layout.size[1];
-    let (stream, grid) = (frame.stream().clone(), Blocks::new(items.div_ceil(THREADS)));
+    let [across, down] = color::grid(&layout);
+    let (stream, grid) = (frame.stream().clone(), Blocks::new_2d(across, down));
     let out = frame.view_mut();
     match layout.sampling {
         [1, 1] => stream.launch(grid, color::to_rgb::<1, 1>(planes, layout, out, doubts)),

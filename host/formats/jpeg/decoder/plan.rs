@@ -13,8 +13,8 @@ use crate::raster::{Channels, Depth, PixelType, Size};
 
 /// The kernels count bits in 31 bits.
 const MAX_SCAN_BYTES: usize = 1 << 28;
-/// Four tables of this length fit in shared memory beside a group of runs.
-const MAX_TABLE_LEN: u32 = 3072;
+/// The tables that a walk uses then fit in shared memory beside a group of runs.
+const MAX_TABLE_LEN: u32 = 2496;
 
 /// A file that the kernels can take, with all that its headers say.
 pub struct Plan<'a> {

@@ -1,13 +1,13 @@
 //! Sends a file's scan and tables to the device, in one copy from pinned memory.
 
 use warpix_gpu::jpeg::ZIGZAG;
-use warpix_gpu::jpeg::decode::code::{Code, TableShape, Tables};
+use warpix_gpu::jpeg::decode::code::{Code, Kind, TableShape, Tables};
 use warpix_gpu::jpeg::decode::transform::Quantizer;
 use warpix_gpu::jpeg::decode::unstuff::FILL;
 use warpix_kernel::{In, Quad, cast_slice_mut};
 use warpix_runtime::Buffer;
 
-use super::Plan;
+use super::{Plan, huffman};
 use crate::device::{Result, Stream};
 
 /// The quantizers, the Huffman tables and the scan, one after the other.
@@ -22,9 +22,12 @@ pub(super) struct Uploaded {
 impl Uploaded {
     pub fn new(stream: &Stream, plan: &Plan) -> Result<Self> {
         const QUAD: usize = size_of::<Quad>();
-        let table_len = plan.shape.len as usize;
+        let (pairs, set_len) = (
+            plan.huffman.as_chunks().0,
+            (Kind::COUNT * plan.shape.len) as usize,
+        );
         let quantizers = plan.steps.len() * size_of::<[Quantizer; 64]>() / QUAD;
-        let codes = plan.huffman.len() * table_len * size_of::<Code>() / QUAD;
+        let codes = pairs.len() * set_len * size_of::<Code>() / QUAD;
 
         let mut staged = stream.host_buffer(quantizers + codes + plan.scan.len() / QUAD + 1)?;
         let (to_quantizers, rest) = staged.write()?.split_at_mut(quantizers);
@@ -33,9 +36,8 @@ impl Uploaded {
         for (to, steps) in cast_slice_mut(to_quantizers).iter_mut().zip(&plan.steps) {
             *to = std::array::from_fn::<_, 64, _>(|k| Quantizer::new(steps[k], ZIGZAG[k]));
         }
-        let tables = cast_slice_mut(to_codes).chunks_mut(table_len);
-        for (to, table) in tables.zip(&plan.huffman) {
-            table.expand(plan.shape, to);
+        for (to, pair) in cast_slice_mut(to_codes).chunks_mut(set_len).zip(pairs) {
+            huffman::expand(pair, plan.shape, to);
         }
         let (to_scan, padding) = cast_slice_mut(to_scan).split_at_mut(plan.scan.len());
         to_scan.copy_from_slice(plan.scan);
