@@ -29,6 +29,7 @@ mod error;
 mod failing;
 mod gpu;
 mod host_buffer;
+mod pages;
 mod pool;
 mod program;
 mod stream;

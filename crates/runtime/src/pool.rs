@@ -2,6 +2,7 @@
 
 use crate::Result;
 use crate::backend::{Backend, Place};
+use crate::pages::HUGE;
 
 /// One allocation.
 #[derive(Clone, Copy)]
@@ -24,8 +25,12 @@ pub struct Pool {
 const SMALL: usize = 16 << 10;
 
 /// `bytes`, rounded up to one of eight sizes for each doubling, so that similar requests match.
-fn capacity_for(bytes: usize) -> usize {
-    let bytes = bytes.max(SMALL);
+/// On the host, all but small ones are whole huge pages, which are quick to pin.
+fn capacity_for(place: Place, bytes: usize) -> usize {
+    let bytes = match place {
+        Place::Host if bytes > HUGE / 8 => bytes.next_multiple_of(HUGE),
+        _ => bytes.max(SMALL),
+    };
     bytes.next_multiple_of(1 << (bytes.ilog2() - 3))
 }
 
@@ -49,7 +54,7 @@ impl Pool {
     }
 
     pub fn take(&mut self, backend: &mut dyn Backend, bytes: usize) -> Result<Chunk> {
-        let capacity = capacity_for(bytes);
+        let capacity = capacity_for(self.place, bytes);
         let fitting = self.free.iter().enumerate().rev();
         let fitting = fitting
             .filter(|(_, chunk)| (bytes..=capacity.saturating_mul(4)).contains(&chunk.capacity));

@@ -16,7 +16,7 @@ use warpix_kernel::host::{Kernel, Task, observe};
 
 use self::checker::Checker;
 use crate::backend::{Backend, Place, Rows, Shape, Transfer, Unit};
-use crate::{Error, Result};
+use crate::{Error, Result, pages};
 
 const ALIGNMENT: usize = 256;
 
@@ -34,26 +34,6 @@ fn pointer(address: u64) -> *mut u8 {
 /// A larger alignment would make the allocator touch every page to zero it, so ask for slack instead.
 fn layout(bytes: usize) -> Layout {
     Layout::array::<u8>(bytes + ALIGNMENT).expect("a buffer is far smaller than the address space")
-}
-
-/// A kernel that walks down columns touches a page for each row, and a first touch costs a fault.
-fn prefer_huge_pages(memory: Range<u64>) {
-    const HUGE: u64 = 2 << 20;
-    let (start, end) = (
-        memory.start.next_multiple_of(HUGE),
-        memory.end / HUGE * HUGE,
-    );
-    if start < end {
-        // SAFETY: the range is ours, and advice changes no contents.
-        #[cfg(target_os = "linux")]
-        unsafe {
-            libc::madvise(
-                pointer(start).cast(),
-                (end - start) as usize,
-                libc::MADV_HUGEPAGE,
-            )
-        };
-    }
 }
 
 impl CpuQueue {
@@ -84,7 +64,8 @@ impl Backend for CpuQueue {
             });
         }
         let address = start.next_multiple_of(ALIGNMENT as u64);
-        prefer_huge_pages(address..address + bytes as u64);
+        // A kernel that walks down columns touches a page for each row.
+        pages::prefer_huge(address..address + bytes as u64);
         self.allocations
             .insert(address, start..address + bytes as u64);
         Ok(address)

@@ -3,6 +3,7 @@
 mod context;
 mod driver;
 mod faults;
+mod pinned;
 mod queue;
 
 pub use context::Gpu;

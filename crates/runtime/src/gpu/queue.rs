@@ -14,7 +14,7 @@ use warpix_kernel::host::Kernel;
 
 use super::context::Compiled;
 use super::faults::{Fault, Faults};
-use super::{Doing, Gpu};
+use super::{Doing, Gpu, pinned};
 use crate::backend::{Backend, Place, Rows, Shape, Transfer, Unit};
 use crate::{Error, Program, Result};
 
@@ -132,7 +132,7 @@ impl GpuQueue {
 impl Backend for GpuQueue {
     fn allocate(&mut self, place: Place, bytes: usize) -> Result<u64> {
         self.gpu.enter()?;
-        // SAFETY: any bits are bytes, and the driver hands out pinned pages zeroed.
+        // SAFETY: any bits are bytes.
         let (memory, result) = unsafe {
             match place {
                 Place::Device => (
@@ -141,8 +141,7 @@ impl Backend for GpuQueue {
                 ),
                 Place::Host => (
                     "pinned",
-                    memory::cuda_malloc_locked::<u8>(bytes)
-                        .map(|start| start.expose_provenance() as u64),
+                    pinned::allocate(bytes).map(|start| start.expose_provenance() as u64),
                 ),
             }
         };
@@ -155,15 +154,15 @@ impl Backend for GpuQueue {
         }
     }
 
-    unsafe fn free(&mut self, place: Place, address: u64, _: usize) {
+    unsafe fn free(&mut self, place: Place, address: u64, bytes: usize) {
         self.wait();
         // SAFETY: the stream is done with it. If the context is lost, so is the memory.
-        let _ = unsafe {
+        unsafe {
             match place {
-                Place::Device => memory::cuda_free(DevicePointer::<u8>::from_raw(address)),
-                Place::Host => memory::cuda_free_locked(host_pointer(address)),
+                Place::Device => _ = memory::cuda_free(DevicePointer::<u8>::from_raw(address)),
+                Place::Host => pinned::free(host_pointer(address).cast(), bytes),
             }
-        };
+        }
     }
 
     fn allocation(&self, address: u64) -> Result<Range<u64>> {
