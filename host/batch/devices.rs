@@ -1,14 +1,15 @@
 //! The device for each image.
 //!
 //! Starting a GPU takes a third of a second. So [`Choice::Auto`] begins on the CPU, starts the GPU
-//! in the background once the work ahead is worth that, and moves over when it is ready. If the
-//! GPU then fails an image, the CPU redoes it.
+//! in the background once the work ahead is worth that, and moves over when it is ready. JPEGs
+//! wait for it. If the GPU then fails an image, the CPU redoes it.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 use std::thread::{self, JoinHandle};
 
 use crate::device::{self, Choice, Device, NoGpu};
+use crate::formats::Format;
 
 /// The pixels that one core decodes, processes and encodes while a GPU starts.
 const PIXELS_DURING_START: u64 = 25_000_000;
@@ -54,11 +55,16 @@ impl Devices {
     }
 
     /// The best device that is ready now, when each core still has about `pixels_ahead` to do.
-    pub(super) fn best(&self, pixels_ahead: u64) -> &Device {
-        if self.may_start_gpu && pixels_ahead > PIXELS_DURING_START {
+    pub(super) fn best(&self, pixels_ahead: u64, format: Format) -> &Device {
+        if !self.may_start_gpu || pixels_ahead <= PIXELS_DURING_START {
+            // The device stays as it is.
+        } else if format == Format::Jpeg {
+            // The GPU does JPEG so much faster that the CPU would only be in the driver's way.
+            self.gpu.get_or_init(start_gpu);
+        } else {
             self.starter.get_or_init(|| {
                 let gpu = Arc::clone(&self.gpu);
-                let start = move || _ = gpu.set(device::open(Choice::Gpu(0)));
+                let start = move || _ = gpu.get_or_init(start_gpu);
                 thread::Builder::new().spawn(start).ok()
             });
         }
@@ -86,6 +92,10 @@ impl Devices {
         ))
         .then_some(error)
     }
+}
+
+fn start_gpu() -> device::Result<Device> {
+    device::open(Choice::Gpu(0))
 }
 
 impl Drop for Devices {

@@ -79,18 +79,25 @@ impl Input {
 
     /// Reads the whole file.
     pub fn read(&self) -> Result<Vec<u8>, InputError> {
-        Ok(self.read_within(&Budget::new(u64::MAX))?.0)
+        let (mut file, budget) = (FileBuffer::default(), Budget::new(u64::MAX));
+        self.read_within(&budget, &mut file)?;
+        Ok(file.bytes)
     }
 
-    /// Reads the whole file, once `budget` has room for it.
+    /// Reads the whole file into `buffer`, once `budget` has room for it.
     pub(super) fn read_within<'b>(
         &self,
         budget: &'b Budget,
-    ) -> Result<(Vec<u8>, Share<'b>), InputError> {
+        buffer: &mut FileBuffer,
+    ) -> Result<Share<'b>, InputError> {
+        let mut keep = |bytes: Vec<u8>, share| {
+            (buffer.len, buffer.bytes) = (bytes.len(), bytes);
+            Ok(share)
+        };
         let file = match &self.origin {
             Origin::Named | Origin::Found => File::open(&self.path).map_err(InputError::Read)?,
-            Origin::Stdin => return Ok((read_image(io::stdin())?, budget.admit_file(0))),
-            Origin::Memory(bytes) => return Ok((bytes.clone(), budget.admit_file(0))),
+            Origin::Stdin => return keep(read_image(io::stdin())?, budget.admit_file(0)),
+            Origin::Memory(bytes) => return keep(bytes.clone(), budget.admit_file(0)),
             Origin::Unreadable(error) => {
                 let copy = io::Error::new(error.kind(), error.to_string());
                 return Err(InputError::Read(copy));
@@ -99,12 +106,39 @@ impl Input {
         let metadata = file.metadata().map_err(InputError::Read)?;
         let share = budget.admit_file(metadata.len());
         if !metadata.is_file() || metadata.len() > READ_UNSEEN {
-            return Ok((read_image(file)?, share));
+            return keep(read_image(file)?, share);
         }
         // One call, where `read_to_end` makes four.
-        let mut bytes = vec![0; metadata.len() as usize];
-        (&file).read_exact(&mut bytes).map_err(InputError::Read)?;
-        Ok((bytes, share))
+        let room = buffer.resize(metadata.len() as usize);
+        (&file).read_exact(room).map_err(InputError::Read)?;
+        Ok(share)
+    }
+}
+
+/// Holds one file after another. Fresh memory for each would cost as much as reading it.
+#[derive(Default)]
+pub(super) struct FileBuffer {
+    bytes: Vec<u8>,
+    len: usize,
+}
+
+impl FileBuffer {
+    /// The file that was read last.
+    pub fn file(&self) -> &[u8] {
+        &self.bytes[..self.len]
+    }
+
+    /// The bytes that it holds on to.
+    pub fn held(&self) -> u64 {
+        self.bytes.capacity() as u64
+    }
+
+    fn resize(&mut self, len: usize) -> &mut [u8] {
+        if self.bytes.len() < len {
+            self.bytes = vec![0; len];
+        }
+        self.len = len;
+        &mut self.bytes[..len]
     }
 }
 

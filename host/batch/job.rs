@@ -2,26 +2,31 @@
 
 use std::path::PathBuf;
 
+use super::input::FileBuffer;
 use super::plan::Task;
 use super::store::{self, is_done};
 use super::{Batch, InputError, Outcome, Output, Status};
 use crate::device::Device;
 use crate::formats::Format;
-use crate::pipeline::{self, Encoded, Pipeline};
+use crate::pipeline::{self, Encoded};
 use crate::raster::Size;
 
+/// A worker keeps the memory of its last file for the next, up to this size.
+const MOST_KEPT_FOR_FILES: u64 = 32 << 20;
+
 /// One thread's part in a batch.
-pub(super) struct Worker<'a> {
-    batch: &'a Batch<'a>,
-    /// Kept from one input to the next, for its stream and its tables.
-    pipeline: Option<(&'a Device, Pipeline<'a>)>,
+pub(super) struct Worker<'b, 'a> {
+    batch: &'b Batch<'a>,
+    buffer: FileBuffer,
 }
 
-impl<'a> Worker<'a> {
-    /// A worker that has no stream yet.
-    pub fn new(batch: &'a Batch<'a>) -> Self {
-        let pipeline = None;
-        Self { batch, pipeline }
+impl<'b, 'a> Worker<'b, 'a> {
+    /// A worker that has read no file yet.
+    pub fn new(batch: &'b Batch<'a>) -> Self {
+        Self {
+            batch,
+            buffer: FileBuffer::default(),
+        }
     }
 
     /// Processes one input. Its failure is a part of the outcome.
@@ -33,11 +38,21 @@ impl<'a> Worker<'a> {
             gpu_error: None,
             error: None,
         };
-        outcome.error = self.try_process(task, &mut outcome).err();
+        let mut buffer = std::mem::take(&mut self.buffer);
+        outcome.error = self.try_process(task, &mut buffer, &mut outcome).err();
+        let spare_room = self.batch.budget.limit() / 4 / self.batch.settings.jobs.get() as u64;
+        if buffer.held() <= spare_room.min(MOST_KEPT_FOR_FILES) {
+            self.buffer = buffer;
+        }
         outcome
     }
 
-    fn try_process(&mut self, task: Task<'a>, outcome: &mut Outcome<'a>) -> Result<(), InputError> {
+    fn try_process(
+        &self,
+        task: Task<'a>,
+        buffer: &mut FileBuffer,
+        outcome: &mut Outcome<'a>,
+    ) -> Result<(), InputError> {
         let (Batch { plan, settings, .. }, input) = (self.batch, task.input());
         let early_name = plan.destination.early_name(input);
         let is_named_early = early_name.is_some();
@@ -48,8 +63,9 @@ impl<'a> Worker<'a> {
             return Ok(());
         }
 
-        let (file, share) = input.read_within(&self.batch.budget)?;
-        let header = pipeline::probe(&file)?;
+        let share = input.read_within(&self.batch.budget, buffer)?;
+        let file = buffer.file();
+        let header = pipeline::probe(file)?;
         let forecast = plan.recipe.forecast(&header)?;
         let format = plan.destination.format(input, header.format);
         for &size in forecast.sizes.iter().flatten() {
@@ -67,16 +83,18 @@ impl<'a> Worker<'a> {
             }
         }
 
-        let _share = share.admit_pixels(forecast.bytes);
         let pixels_ahead = header.pixels.saturating_mul(task.remaining as u64);
-        let device = (self.batch.devices).best(pixels_ahead / settings.jobs.get() as u64);
+        let device =
+            (self.batch.devices).best(pixels_ahead / settings.jobs.get() as u64, header.format);
+        self.batch.fit_into(device);
+        let _share = share.admit_pixels(forecast.bytes.max(self.batch.spares.usual_bytes()));
         outcome.device = Some(device);
-        let mut results = self.run_on(device, &file, format);
+        let mut results = self.run_on(device, file, format);
         if let Some(error) = results.as_ref().err().and_then(pipeline::Error::of_device)
             && let Some(cpu) = self.batch.devices.after_failure(device, error)
         {
             (outcome.device, outcome.gpu_error) = (Some(cpu), Some(error.clone()));
-            results = self.run_on(cpu, &file, format);
+            results = self.run_on(cpu, file, format);
         }
         let results = results?;
         let named = (results.into_iter()).map(|result| (name(Some(result.size)), result));
@@ -120,22 +138,21 @@ impl<'a> Worker<'a> {
         Ok(outputs)
     }
 
-    /// After a failure the pipeline is dropped, so that nothing of it reaches the next input.
     fn run_on(
-        &mut self,
+        &self,
         device: &'a Device,
         file: &[u8],
         format: Format,
     ) -> pipeline::Result<Vec<Encoded>> {
-        let kept = (self.pipeline.take()).filter(|(last, _)| std::ptr::eq(*last, device));
-        let mut pipeline = match kept {
-            Some((_, pipeline)) => pipeline,
-            None => Pipeline::new(&self.batch.plan.recipe, device)?,
-        };
-        let results = pipeline.run(file, format)?;
-        pipeline.keep_at_most(self.batch.idle_bytes);
-        self.pipeline = Some((device, pipeline));
-        Ok(results)
+        let Batch {
+            plan,
+            budget,
+            spares,
+            ..
+        } = self.batch;
+        spares.lend(&plan.recipe, device, budget.limit(), |pipeline| {
+            pipeline.run(file, format)
+        })
     }
 }
 

@@ -24,13 +24,13 @@ pub(super) fn default_budget() -> u64 {
 
 /// Bytes that the workers share.
 pub(super) struct Budget {
-    limit: u64,
     usage: Mutex<Usage>,
     changed: Condvar,
 }
 
 #[derive(Default)]
 struct Usage {
+    limit: u64,
     bytes: u64,
     /// Shares that have their pixels, and so will end without waiting again.
     running: usize,
@@ -51,18 +51,31 @@ impl Budget {
     /// A budget of `limit` bytes.
     pub fn new(limit: u64) -> Self {
         Self {
-            limit: limit.min(1 << 50),
-            usage: Mutex::default(),
+            usage: Mutex::new(Usage {
+                limit: limit.min(1 << 50),
+                ..Usage::default()
+            }),
             changed: Condvar::new(),
         }
     }
 
+    /// The bytes that all shares may have together.
+    pub fn limit(&self) -> u64 {
+        self.lock().limit
+    }
+
+    /// Admits no more than `limit` from now on.
+    pub fn lower_to(&self, limit: u64) {
+        let mut usage = self.lock();
+        usage.limit = usage.limit.min(limit);
+    }
+
     /// Waits for room to read a file of `bytes`.
     pub fn admit_file(&self, bytes: u64) -> Share<'_> {
-        let bytes = bytes.min(self.limit);
         let mut usage = self.wait(self.lock(), |usage| {
-            usage.growing == 0 && usage.bytes + bytes <= self.limit
+            usage.growing == 0 && usage.bytes + bytes.min(usage.limit) <= usage.limit
         });
+        let bytes = bytes.min(usage.limit);
         usage.bytes += bytes;
         Share {
             budget: self,
@@ -98,11 +111,11 @@ impl Share<'_> {
     /// Waits for room to work on pixels of `bytes`.
     pub fn admit_pixels(mut self, bytes: u64) -> Self {
         let budget = self.budget;
-        let bytes = bytes.min(budget.limit);
         let mut usage = budget.lock();
+        let bytes = bytes.min(usage.limit);
         usage.growing += 1;
         usage = budget.wait(usage, |usage| {
-            usage.running == 0 || usage.bytes + bytes <= budget.limit
+            usage.running == 0 || usage.bytes + bytes <= usage.limit
         });
         usage.growing -= 1;
         usage.running += 1;

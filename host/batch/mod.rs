@@ -19,10 +19,12 @@ mod printable;
 mod report;
 mod search;
 mod shard;
+mod spares;
 mod store;
 mod template;
 
 use std::num::NonZeroUsize;
+use std::sync::Once;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
 
@@ -42,6 +44,9 @@ pub use template::UnknownField;
 
 use job::Worker;
 use memory::Budget;
+use spares::Spares;
+
+use crate::device::Device;
 
 /// How to carry out a plan.
 #[derive(Clone, Copy, Debug)]
@@ -59,9 +64,22 @@ struct Batch<'a> {
     plan: &'a Plan,
     devices: &'a Devices,
     budget: Budget,
-    /// What each worker's stream may keep between images.
-    idle_bytes: u64,
+    spares: Spares<'a>,
+    gpu_is_measured: Once,
     settings: Settings,
+}
+
+impl Batch<'_> {
+    /// Lowers the default budget to what a GPU has room for, when it is first used.
+    fn fit_into(&self, device: &Device) {
+        if device.is_gpu() && self.settings.memory.is_none() {
+            self.gpu_is_measured.call_once(|| {
+                if let Ok(Some(free)) = device.free_memory() {
+                    self.budget.lower_to(free / 2);
+                }
+            });
+        }
+    }
 }
 
 /// Carries out `plan`. Each input's outcome goes to `observe`, on the thread that processed it.
@@ -71,13 +89,13 @@ pub fn run(plan: &Plan, devices: &Devices, settings: Settings, observe: impl Fn(
         0 | 1 => u64::MAX,
         _ => settings.memory.unwrap_or_else(memory::default_budget),
     };
-    // A third is set aside for what the streams keep for reuse.
-    let idle_bytes = memory / 3;
     let batch = Batch {
         plan,
         devices,
-        budget: Budget::new(memory - idle_bytes),
-        idle_bytes: idle_bytes / workers.max(1) as u64,
+        // A third is set aside, as the shares are estimates and idle pipelines have none.
+        budget: Budget::new(memory - memory / 3),
+        spares: Spares::default(),
+        gpu_is_measured: Once::new(),
         settings,
     };
     let next = AtomicUsize::new(0);

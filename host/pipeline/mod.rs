@@ -73,11 +73,9 @@ impl<'a> Pipeline<'a> {
         })
     }
 
-    /// Frees the memory that the stream keeps for the next image, if it is more than `bytes`.
-    pub fn keep_at_most(&self, bytes: u64) {
-        if self.stream.memory_held() as u64 > bytes {
-            self.stream.release_memory();
-        }
+    /// The bytes that it keeps for the next image, on its device and on the host.
+    pub fn memory_held(&self) -> u64 {
+        self.stream.memory_held() as u64
     }
 
     /// Takes `picture` by value, so that each step frees the pixels of the one before.
