@@ -83,7 +83,7 @@ class Kernels:
             env=os.environ | environment,
         )
 
-    def time(self, image, steps, settings=(), fast_image_resize=False):
+    def time(self, image, steps, settings=(), fast_image_resize=False, fetch=True):
         """Milliseconds and the result, for steps such as "resize=800 lab-shift=1,2,3"."""
         source, result = self.scratch / "source.raw", self.scratch / "result.raw"
         if image is not self.loaded:
@@ -92,7 +92,7 @@ class Kernels:
         request = {
             "input": str(source),
             "shape": [*image.shape, image.itemsize],
-            "output": str(result),
+            "output": str(result) if fetch else None,
             "steps": [step.partition("=")[::2] for step in steps.split()],
             "settings": list(settings),
             "fast_image_resize": fast_image_resize,
@@ -101,5 +101,7 @@ class Kernels:
         answer = json.loads(self.process.stdout.readline())
         if "error" in answer:
             raise RuntimeError(answer["error"])
+        if not fetch:
+            return answer["ms"], None
         *shape, sample_bytes = answer["shape"]
         return answer["ms"], np.fromfile(result, SAMPLE_TYPES[sample_bytes]).reshape(shape)

@@ -6,19 +6,14 @@
 //!
 //! Memory bounds its speed: an 8-bit step costs about ten instructions for each pixel.
 
-use warpix_kernel::lanes::{Floats, Ints, LANES};
+use warpix_kernel::lanes::{Floats, Ints};
 use warpix_kernel::prelude::*;
 
 use crate::cube::Lattice;
 use crate::curve::power;
-use crate::pixels::{Image, Pixels, alpha, color, weigh};
+use crate::pass::{Pass, THREADS};
+use crate::pixels::{Pixels, alpha, color, weigh};
 use crate::sample::Sample;
-
-/// Groups of pixels for each block.
-pub const GROUPS: PerDevice<u32> = PerDevice {
-    gpu: 256,
-    cpu: 4096,
-};
 
 /// Quads in a table of 8-bit levels.
 pub const TABLE_QUADS: u32 = 16;
@@ -73,35 +68,20 @@ pub struct Program<'a> {
     pub points: In<'a, Quad>,
 }
 
-/// Runs `program` on each pixel, and stores it with `channels`.
-#[kernel(S in [u8, u16, f32], min_blocks = 4)]
-pub fn adjust<S: Sample>(
-    block: &mut Block,
-    source: Image,
-    program: Program,
-    channels: u32,
-    out: Out2d<u8>,
-) {
+/// Runs `program` on each pixel.
+#[kernel(S in [u8, u16, f32], min_blocks = 8)]
+pub fn adjust<S: Sample>(block: &mut Block<THREADS>, pass: Pass, program: Program) {
     let tables = block.shared::<Quad>(program.tables.len());
-    block.fill(tables, |quad| program.tables.get(quad));
-
-    // Padding is treated as pixels, so the image is one run.
-    let (run, out) = (
-        source.rows.cast::<Quad>().flatten(),
-        out.cast::<Quad>().flatten(),
-    );
-    let first = block.x() * GROUPS.here();
-    let groups = GROUPS.here().min(run.len() / source.channels - first);
-    block.for_each(groups.div_ceil(LANES), |item| {
-        let group = first + item * LANES;
-        let mut pixels = Pixels::<S>::load(run, group, source.channels);
+    if S::BITS == 8 {
+        block.fill(tables, |quad| program.tables.get(quad));
+    }
+    pass.run::<S>(block, |pixels, _| {
         for index in 0..program.steps.len() {
             program
                 .steps
                 .get(index)
-                .apply(&mut pixels, tables, program.points);
+                .apply(pixels, tables, program.points);
         }
-        pixels.store(out, group, channels);
     });
 }
 
@@ -111,7 +91,7 @@ impl Step {
         match self.kind {
             Kind::CUBE => {
                 let lattice = Lattice::new(points, self.start, self.size);
-                pixels.map_color(|_, color| {
+                pixels.map_color_in_quarters(|color| {
                     let place = |axis: usize| {
                         color[axis].fma(
                             Floats::splat(self.rows[0][axis]),
@@ -137,13 +117,13 @@ impl Step {
     fn apply_to_bytes<S: Sample>(self, pixels: &mut Pixels<S>, tables: Shared<Quad>) {
         if self.kind == Kind::TABLE {
             let table = tables.slice(self.start, TABLE_QUADS).cast::<u8>();
-            pixels.map(|_, [red, green, blue, alpha]| {
-                [
-                    table.gather(red),
-                    table.gather(green),
-                    table.gather(blue),
-                    alpha,
-                ]
+            gpu_unrolled::<16>(|pixel| {
+                let word = pixels.words[pixel];
+                let [red, green, blue] = array(|channel| table.look_up_byte(word, channel as u32));
+                pixels.words[pixel] = red
+                    .pick_bytes(green, 0x0040)
+                    .pick_bytes(blue, 0x0410)
+                    .pick_bytes(word, 0x7210);
             });
         } else {
             let weights: [[i16; 4]; 3] = cast([self.rows[0], self.rows[1]]);
@@ -167,8 +147,8 @@ impl Step {
             Kind::LINE => map_samples(pixels, |value| {
                 (value - first).fma(Floats::splat(third), Floats::splat(second))
             }),
-            Kind::POWER => map_samples(pixels, |value| {
-                power(value * (1.0 / S::FULL), first) * S::FULL
+            Kind::POWER => pixels.map_color_in_quarters(|color| {
+                array(|channel| power(color[channel] * (1.0 / S::FULL), first) * S::FULL)
             }),
             _ => map_samples(pixels, |value| {
                 Floats::splat(first)

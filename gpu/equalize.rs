@@ -3,11 +3,12 @@
 //! One small kernel turns each tile's counts into a curve. The other looks each pixel's luma up in
 //! the curves of the nearest tiles, and adds the change to red, green and blue, which keeps chroma.
 
-use warpix_kernel::lanes::{Floats, Ints, LANES};
+use warpix_kernel::lanes::{Floats, Ints};
 use warpix_kernel::prelude::*;
 
 use crate::histogram::{Bins, Tiles, is_finite};
-use crate::pixels::{Image, LUMA, Pixels, weigh};
+use crate::pass::{Pass, THREADS};
+use crate::pixels::{LUMA, Pixels, byte_luma, weigh};
 use crate::sample::Sample;
 
 /// How counts become a curve.
@@ -90,39 +91,26 @@ pub fn accumulate(
 /// Moves each pixel's luma along `curves`, blending those of the four nearest tiles.
 #[kernel(S in [u8, u16, f32])]
 pub fn remap<S: Sample>(
-    at: Index,
-    image: Image,
+    block: &mut Block<THREADS>,
+    pass: Pass,
     tiles: Tiles,
     bins: Bins,
     curves: In<f32>,
-    out: Out2d<u8>,
 ) {
-    // The rows that were counted last may still be in the cache.
-    let (group, y) = (at.x * LANES, image.rows.height() - 1 - at.y);
-    let mut pixels = Pixels::<S>::load(image.rows.cast().row(y), group, image.channels);
-
-    if tiles.columns * tiles.rows == 1 {
-        move_luma(&mut pixels, bins, |_, level| {
-            level.on(curves, Ints::splat(0))
-        });
-    } else {
-        let (row, down) = nearest_tiles(Ints::splat(y as i32), tiles.height, tiles.rows);
+    pass.run::<S>(block, |pixels, at| {
+        if tiles.columns * tiles.rows == 1 {
+            return move_luma(pixels, bins, |_, level| level.on(curves, Ints::splat(0)));
+        }
+        let (row, down) = nearest_tiles(at.y, tiles.height, tiles.rows);
         let (next, below) = (bins.count as i32, (tiles.columns * bins.count) as i32);
-        let columns = Pixels::<S>::columns(group);
-        move_luma(&mut pixels, bins, |place, level| {
-            let (column, across) = nearest_tiles(columns + place, tiles.width, tiles.columns);
-            let pair = |start: Ints| {
-                mix(
-                    level.on(curves, start),
-                    level.on(curves, start + next),
-                    across,
-                )
-            };
+        move_luma(pixels, bins, |place, level| {
+            let (column, across) = nearest_tiles(at.x + place, tiles.width, tiles.columns);
+            let on = |start: Ints| level.on(curves, start);
+            let pair = |start: Ints| mix(on(start), on(start + next), across);
             let start = row * below + column * next;
             mix(pair(start), pair(start + below), down)
         });
-    }
-    pixels.store(out.cast().row(y), group, image.channels);
+    });
 }
 
 /// A luma's place among the bins.
@@ -147,28 +135,27 @@ impl Level {
 
 #[device]
 fn move_luma<S: Sample>(pixels: &mut Pixels<S>, bins: Bins, curve: impl Fn(i32, Level) -> Floats) {
-    pixels.map_color(|place, color| {
-        let luma = weigh(color, LUMA);
-        let position = bins.position::<S>(luma);
-        let (luma, level) = if S::BITS == 8 {
-            (
-                position.round().to_floats(),
+    if S::BITS == 8 {
+        let words = pixels.words;
+        return pixels.map(|place, [red, green, blue, alpha]| {
+            let bin = byte_luma(words[place as usize]);
+            let change = curve(
+                place,
                 Level {
-                    bin: position.round(),
+                    bin,
                     fraction: None,
                 },
             )
-        } else {
-            let below = position.floor();
-            (
-                luma,
-                Level {
-                    bin: below.round(),
-                    fraction: Some(position - below),
-                },
-            )
-        };
-        let moved = curve(place, level);
+            .round()
+                - bin;
+            [red + change, green + change, blue + change, alpha]
+        });
+    }
+    pixels.map_color(|place, color| {
+        let luma = weigh(color, LUMA);
+        let position = bins.position(luma);
+        let (bin, fraction) = (position.floor().round(), Some(position - position.floor()));
+        let moved = curve(place, Level { bin, fraction });
         array(|channel| is_finite::<S>(luma).select(color[channel] - luma + moved, color[channel]))
     });
 }

@@ -6,7 +6,7 @@
 use warpix_kernel::lanes::{Floats, Ints, LANES, Mask};
 use warpix_kernel::prelude::*;
 
-use crate::pixels::{Image, LUMA, Pixels, color, weigh};
+use crate::pixels::{Image, LUMA, Pixels, byte_luma, color, weigh};
 use crate::sample::Sample;
 
 /// Equal tiles that cover an image. The last of a row or a column may be cut short.
@@ -40,10 +40,7 @@ pub struct Bins {
 #[device]
 impl Bins {
     /// Where `luma` lies, counted in bins.
-    pub fn position<S: Sample>(self, luma: Floats) -> Floats {
-        if S::BITS == 8 {
-            return luma;
-        }
+    pub fn position(self, luma: Floats) -> Floats {
         luma.fma(Floats::splat(self.scale), Floats::splat(-self.origin))
             .clamp(0.0, (self.count - 1) as f32)
     }
@@ -85,18 +82,24 @@ impl<'a> Strip<'a> {
         (self.right.div_ceil(Pixels::<S>::COUNT) - self.left / Pixels::<S>::COUNT).div_ceil(LANES)
     }
 
-    /// Visits the colours of one item's pixels, and says which are in the strip and not fully clear.
-    fn visit<S: Sample>(self, item: u32, y: u32, mut visit: impl FnMut([Floats; 3], Mask)) {
+    /// Visits the colours of one item's pixels, with the word that holds each if they are 8-bit. It
+    /// says which are in the strip and not fully clear.
+    fn visit<S: Sample>(self, item: u32, y: u32, mut visit: impl FnMut([Floats; 3], Ints, Mask)) {
         let group = self.left / Pixels::<S>::COUNT + item * LANES;
         let columns = Pixels::<S>::columns(group);
         let (before, room) = (
             Ints::splat(self.left as i32 - 1) - columns,
             Ints::splat(self.right as i32) - columns,
         );
-        Pixels::<S>::load(self.rows.row(y), group, self.channels).for_each(|place, pixel| {
+        let pixels = Pixels::<S>::load(self.rows.row(y), group, self.channels);
+        pixels.for_each(|place, pixel| {
             let inside = before.less(Ints::splat(place)) & Ints::splat(place).less(room);
             // The bits of a positive float are positive too.
-            visit(color::<S>(pixel), inside & Ints::splat(0).less(pixel[3]));
+            visit(
+                color::<S>(pixel),
+                pixels.words[place as usize],
+                inside & Ints::splat(0).less(pixel[3]),
+            );
         });
     }
 }
@@ -124,13 +127,15 @@ pub fn count<S: Sample>(
     block.fill(own, |_| 0);
 
     block.for_each_2d(strip.items_in_row::<S>(), strip.rows.height(), |item, y| {
-        strip.visit::<S>(item, y, |color, counted| {
+        strip.visit::<S>(item, y, |color, word, counted| {
             let luma = weigh(color, LUMA);
-            let bin = (counted & is_finite::<S>(luma)).select(
-                bins.position::<S>(luma).round(),
-                Ints::splat(bins.count as i32),
-            );
-            own.tally(bin);
+            let bin = if S::BITS == 8 {
+                byte_luma(word)
+            } else {
+                bins.position(luma).round()
+            };
+            let spare = Ints::splat(bins.count as i32);
+            own.tally((counted & is_finite::<S>(luma)).select(bin, spare));
         });
     });
 
@@ -157,7 +162,7 @@ pub fn range<S: Sample>(block: &mut Block, image: Image, tiles: Tiles, ranges: O
 
     let [least, greatest] = block.reduce(items * strip.rows.height(), empty, join, |item| {
         let mut range = empty;
-        strip.visit::<S>(item % items, item / items, |color, counted| {
+        strip.visit::<S>(item % items, item / items, |color, _, counted| {
             let mut own = empty;
             unrolled::<3>(|channel| {
                 let finite = is_finite::<S>(color[channel]);

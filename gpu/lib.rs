@@ -25,6 +25,7 @@ pub mod linear;
 pub mod moments;
 pub mod orient;
 pub mod overlay;
+pub mod pass;
 pub mod pixels;
 pub mod pixelwise;
 pub mod resample;

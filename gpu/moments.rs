@@ -1,15 +1,21 @@
 //! The count, range and sums of each channel's samples, or of two images' differences.
 //!
-//! A block takes a patch, one channel at a time, and an item is one column of it. Sums are `f64`,
-//! added in an order that is the same on every device. The host adds the patches up, in order too.
+//! A block takes a patch. Each thread walks down one column of words, and then the block adds up
+//! the columns of each channel. Sums are `f64`, added in an order that is the same on every device.
+//! The host adds the patches up, in order too. Memory bounds the speed.
 
 use warpix_kernel::prelude::*;
 
 use crate::pixels::Image;
 use crate::sample::Sample;
 
-/// A patch's width and height. They fix the order of additions, so all devices share them.
-pub const PATCH: [u32; 2] = [1024, 32];
+/// A patch's width, in words: whole pixels of any type. It fixes the order of additions, so all
+/// devices share it.
+pub const WORDS: usize = 96;
+/// A patch's height, likewise.
+pub const ROWS: u32 = 128;
+/// Words that a thread loads before it uses any.
+const BATCH: usize = 8;
 
 /// Some finite values.
 #[derive(Clone, Copy, Debug, Portable)]
@@ -21,7 +27,7 @@ pub struct Moments {
     pub squares: f64,
     /// How many there are.
     pub count: u32,
-    /// One of the values, which keeps a small deviation from drowning in a large mean.
+    /// For floats, one of the values, which keeps a small deviation from drowning in a large mean.
     pub pivot: f32,
     /// The least.
     pub min: f32,
@@ -74,55 +80,124 @@ impl Moments {
     }
 }
 
-/// Gives each channel of each patch a record: of `image`, or if `subtracts` of `image - other`.
-#[kernel(S in [u8, u16, f32])]
-pub fn moments<S: Sample>(
-    block: &mut Block,
+/// Integer samples add up exactly, and sooner than floats would.
+#[derive(Clone, Copy)]
+struct Whole {
+    sum: i32,
+    squares: u64,
+    min: i32,
+    max: i32,
+}
+
+#[device]
+impl Whole {
+    const NONE: Self = Self {
+        sum: 0,
+        squares: 0,
+        min: i32::MAX,
+        max: i32::MIN,
+    };
+
+    fn add(&mut self, value: i32) {
+        self.sum += value;
+        self.squares += (i64::from(value) * i64::from(value)) as u64;
+        (self.min, self.max) = (self.min.min(value), self.max.max(value));
+    }
+
+    fn of(self, count: u32) -> Moments {
+        Moments {
+            sum: self.sum.into(),
+            squares: self.squares as f64,
+            count,
+            pivot: 0.0,
+            min: self.min as f32,
+            max: self.max as f32,
+        }
+    }
+}
+
+/// Gives each channel of each patch a record: of `image`, or with `SUBTRACTS` of `image - other`.
+#[kernel(S in [u8, u16, f32], SUBTRACTS in [false, true], shared = 4 * WORDS as u32 * 32)]
+pub fn moments<S: Sample, const SUBTRACTS: bool>(
+    block: &mut Block<WORDS>,
     image: Image,
     other: Image,
-    subtracts: bool,
     records: Out<Moments>,
 ) {
-    let (left, top, channels) = (block.x() * PATCH[0], block.y() * PATCH[1], image.channels);
-    let (width, height) = (
-        PATCH[0].min(image.width - left),
-        PATCH[1].min(image.rows.height() - top),
-    );
-    let first_record = (block.y() * block.grid()[0] + block.x()) * channels;
-    let (image, other) = (image.rows.cast::<S>(), other.rows.cast::<S>());
-
-    for channel in 0..channels {
-        let first: f32 = image.get(left * channels + channel, top).into();
-        let pivot = if first.is_finite() && !subtracts {
-            first
+    let (channels, per_word) = (image.channels, S::PER_WORD as u32);
+    let (left, top) = (block.x() * WORDS as u32, block.y() * ROWS);
+    let samples = (WORDS as u32 * per_word).min(image.width * channels - left * per_word);
+    let [ours, theirs] = array(|k| {
+        [image, other][k]
+            .rows
+            .cast::<u32>()
+            .tile(left, top, samples.div_ceil(per_word), ROWS)
+    });
+    let pivot = |sample: u32| {
+        let first = if S::BITS == 32 && !SUBTRACTS {
+            f32::from_bits(ours.get(sample % channels, 0))
         } else {
             0.0
         };
-        let record = block.reduce(
-            width,
-            Moments::none(pivot),
-            |a, b| a.join(b),
-            |x| {
-                let x = (left + x) * channels + channel;
-                let (ours, theirs) = (image.column(x, top, height), other.column(x, top, height));
-                let mut record = Moments::none(pivot);
-                let mut add = |value: f32| {
-                    if S::BITS < 32 || value.is_finite() {
-                        // Adding zero leaves only one kind of zero.
-                        record = record.join(Moments::one(value + 0.0, pivot));
-                    }
-                };
-                if subtracts {
-                    repeat(height, |y| {
-                        add(difference(ours.get(y).into(), theirs.get(y).into()))
-                    });
-                } else {
-                    repeat(height, |y| add(ours.get(y).into()));
+        if first.is_finite() { first } else { 0.0 }
+    };
+
+    let columns = block.shared::<Moments>(WORDS as u32 * per_word);
+    block.for_each(ours.width(), |x| {
+        let (mut wholes, mut floats) = ([Whole::NONE; 4], Moments::none(pivot(x)));
+        walk_down(ours, theirs, x, |a, b| {
+            if S::BITS == 32 {
+                let (a, b) = (f32::from_bits(a), f32::from_bits(b));
+                let value = if SUBTRACTS { difference(a, b) } else { a };
+                if value.is_finite() {
+                    // Adding zero leaves only one kind of zero.
+                    floats = floats.join(Moments::one(value + 0.0, floats.pivot));
                 }
-                record
-            },
+            }
+            unrolled::<4>(|k| {
+                let sample =
+                    |word: u32| (word.wrapping_shr(k as u32 * S::BITS) & S::FULL as u32) as i32;
+                wholes[k].add(sample(a) - if SUBTRACTS { sample(b) } else { 0 });
+            });
+        });
+        unrolled::<4>(|k| {
+            if k < S::PER_WORD {
+                columns.set(
+                    x * per_word + k as u32,
+                    if S::BITS == 32 {
+                        floats
+                    } else {
+                        wholes[k].of(ours.height())
+                    },
+                );
+            }
+        });
+    });
+
+    let first_record = (block.y() * block.grid()[0] + block.x()) * channels;
+    for channel in 0..channels {
+        let column = |pixel: u32| columns.get(pixel * channels + channel);
+        let record = block.reduce(
+            samples / channels,
+            Moments::none(pivot(channel)),
+            |a, b| a.join(b),
+            column,
         );
         block.fill(records.slice(first_record + channel, 1), |_| record);
+    }
+}
+
+/// Visits the words of column `x` of two patches of one size, from the top.
+#[device]
+fn walk_down(a: In2d<u32>, b: In2d<u32>, x: u32, mut visit: impl FnMut(u32, u32)) {
+    let height = a.height();
+    let (a, b) = (a.column(x, 0, height), b.column(x, 0, height));
+    for batch in 0..height / BATCH as u32 {
+        let (a, b) = (a.get_group::<BATCH>(batch), b.get_group::<BATCH>(batch));
+        gpu_unrolled::<BATCH>(|row| visit(a[row], b[row]));
+    }
+    for y in height - height % BATCH as u32..height {
+        visit(a.get(y), b.get(y));
     }
 }
 

@@ -1,8 +1,9 @@
 //! Composites one image over another, in the pass that copies it. Memory bounds its speed.
 
-use warpix_kernel::lanes::{Floats, Ints, LANES};
+use warpix_kernel::lanes::{Floats, Ints, Mask};
 use warpix_kernel::prelude::*;
 
+use crate::pass::{Pass, THREADS};
 use crate::pixels::{Image, Pixels, alpha, color};
 use crate::sample::{Sample, unpack};
 
@@ -18,37 +19,37 @@ pub struct Layer<'a> {
     pub opacity: f32,
 }
 
-/// Stores `image` with `channels`, and with `layer` over it.
+/// Lays `layer` over the image.
 #[kernel(S in [u8, u16, f32])]
-pub fn overlay<S: Sample>(at: Index, image: Image, layer: Layer, channels: u32, out: Out2d<u8>) {
-    let group = at.x * LANES;
-    let mut pixels = Pixels::<S>::load(image.rows.cast().row(at.y), group, image.channels);
-
-    let y = (at.y as i32 - layer.corner[1]) as u32;
-    let (columns, width) = (
-        Pixels::<S>::columns(group) - layer.corner[0],
-        Ints::splat(layer.image.width as i32),
-    );
-    let touches = columns.less(width) & Ints::splat(0).less(columns + Pixels::<S>::COUNT as i32);
-    if y < layer.image.rows.height() && touches.any() {
-        let row = layer.image.rows.cast::<i32>().row(y);
+pub fn overlay<S: Sample>(block: &mut Block<THREADS>, pass: Pass, layer: Layer) {
+    pass.run::<S>(block, |pixels, at| {
+        let (rows, count) = (layer.image.rows.cast::<i32>(), Pixels::<S>::COUNT as i32);
+        let (left, y) = (at.x - layer.corner[0], at.y - layer.corner[1]);
+        let in_rows = within(y, 0, rows.height());
+        if !(in_rows & within(left, 1 - count, layer.image.width)).any() {
+            return;
+        }
+        let (all, row_start) = (rows.flatten(), y * rows.width() as i32);
         pixels.map(|place, below| {
             // The layer's groups don't line up with the image's, so it is read a word at a time.
-            let (x, length) = (columns + place, 4 / S::PER_WORD);
-            let words: [Ints; 4] =
-                array(|word| row.gather_clamped(x * length as i32 + (word % length) as i32));
+            let (x, length) = (left + place, 4 / S::PER_WORD);
+            let start = row_start + x * length as i32;
+            let words: [Ints; 4] = array(|word| all.gather_clamped(start + (word % length) as i32));
             let above = array(|channel| unpack::<S>(&words, channel));
-            let inside = Ints::splat(-1).less(x) & x.less(width);
+            let inside = in_rows & within(x, 0, layer.image.width);
             let cover = inside.select(alpha::<S>(above) * layer.opacity, Floats::splat(0.0));
-            let blended = over::<S>(color::<S>(above), cover, below);
-            array(|channel| {
-                Floats::splat(0.0)
-                    .less(cover)
-                    .select(blended[channel], below[channel])
-            })
+            let (blended, shows) = (
+                over::<S>(color::<S>(above), cover, below),
+                Floats::splat(0.0).less(cover),
+            );
+            array(|channel| shows.select(blended[channel], below[channel]))
         });
-    }
-    pixels.store(out.cast().row(at.y), group, channels);
+    });
+}
+
+#[device]
+fn within(value: Ints, start: i32, end: u32) -> Mask {
+    Ints::splat(start - 1).less(value) & value.less(Ints::splat(end as i32))
 }
 
 /// Porter and Duff's "over", for alpha that is not premultiplied. `cover` must be above 0.

@@ -6,7 +6,7 @@
 
 use core::marker::PhantomData;
 
-use warpix_kernel::lanes::{Floats, Ints};
+use warpix_kernel::lanes::{Floats, Ints, LANES};
 use warpix_kernel::prelude::*;
 
 use crate::channels::rearrange;
@@ -42,10 +42,10 @@ impl<S: Sample> Pixels<S> {
 
     /// Loads groups from `first` on. Grey is repeated, and a missing alpha is opaque.
     pub fn load(run: In<Quad>, first: u32, channels: u32) -> Self {
-        let mut quads = [[Ints::splat(0); 4]; 4];
+        let (run, mut quads) = (from_group(run, first, channels), [[Ints::splat(0); 4]; 4]);
         gpu_unrolled::<4>(|quad| {
             if (quad as u32) < channels {
-                quads[quad] = run.get_lanes(first * channels + quad as u32, channels);
+                quads[quad] = run.get_lanes(quad as u32, channels);
             }
         });
         let words = cast(quads);
@@ -62,7 +62,8 @@ impl<S: Sample> Pixels<S> {
     }
 
     /// Stores groups from `first` on. Grey is taken from green.
-    pub fn store(self, run: Out<Quad>, first: u32, channels: u32) {
+    pub fn store(self, run: View<Quad, impl Writable>, first: u32, channels: u32) {
+        let run = from_group(run, first, channels);
         let quads: [[Ints; 4]; 4] = cast(match channels {
             1 => rearrange::<S, 4, 1>(self.words),
             2 => rearrange::<S, 4, 2>(self.words),
@@ -71,7 +72,7 @@ impl<S: Sample> Pixels<S> {
         });
         gpu_unrolled::<4>(|quad| {
             if (quad as u32) < channels {
-                run.set_lanes(first * channels + quad as u32, channels, quads[quad]);
+                run.set_lanes(quad as u32, channels, quads[quad]);
             }
         });
     }
@@ -90,32 +91,63 @@ impl<S: Sample> Pixels<S> {
         each_pixel::<S>(|pixel| visit(pixel as i32, self.get(pixel)));
     }
 
+    fn set(&mut self, pixel: usize, samples: [Ints; 4]) {
+        unrolled::<4>(|word| {
+            if word < 4 / S::PER_WORD {
+                self.words[pixel * 4 / S::PER_WORD + word] =
+                    pack::<S>(&samples[word * S::PER_WORD..]);
+            }
+        });
+    }
+
     /// Replaces each pixel with what `change` makes of its place and its bits.
     pub fn map(&mut self, change: impl Fn(i32, [Ints; 4]) -> [Ints; 4]) {
-        each_pixel::<S>(|pixel| {
-            let samples = change(pixel as i32, self.get(pixel));
-            unrolled::<4>(|word| {
-                if word < 4 / S::PER_WORD {
-                    self.words[pixel * 4 / S::PER_WORD + word] =
-                        pack::<S>(&samples[word * S::PER_WORD..]);
-                }
-            });
-        });
+        each_pixel::<S>(|pixel| self.set(pixel, change(pixel as i32, self.get(pixel))));
     }
 
     /// As [`map`](Self::map), on the values of red, green and blue. Alpha is left alone. For 8 bits,
     /// the new values must be numbers between -2^22 and 2^22.
     pub fn map_color(&mut self, change: impl Fn(i32, [Floats; 3]) -> [Floats; 3]) {
-        self.map(|place, pixel| {
-            let changed = change(place, color::<S>(pixel));
-            array(|channel| match channel {
-                3 => pixel[3],
-                // Packing clamps bytes for nothing.
-                _ if S::BITS == 8 => changed[channel].round(),
-                _ => S::bits(changed[channel]),
-            })
-        });
+        self.map(|place, pixel| with_color::<S>(pixel, change(place, color::<S>(pixel))));
     }
+
+    /// As [`map_color`](Self::map_color), for a long `change`, which would run out of registers if
+    /// it were unrolled for every pixel. The words rotate, so that no index depends on the loop.
+    pub fn map_color_in_quarters(&mut self, change: impl Fn([Floats; 3]) -> [Floats; 3]) {
+        for _ in 0..4 {
+            gpu_unrolled::<4>(|place| {
+                if place < S::PER_WORD {
+                    let pixel = self.get(place);
+                    self.set(place, with_color::<S>(pixel, change(color::<S>(pixel))));
+                }
+            });
+            self.words = array(|word| self.words[(word + 4) % 16]);
+        }
+    }
+}
+
+/// What the lanes may reach. With one lane, its length shows the compiler that no more checks are needed.
+#[device]
+fn from_group<W: Space>(run: View<'_, Quad, W>, first: u32, channels: u32) -> View<'_, Quad, W> {
+    let start = first * channels;
+    run.slice(
+        start,
+        if LANES == 1 {
+            channels
+        } else {
+            run.len() - start
+        },
+    )
+}
+
+#[device]
+fn with_color<S: Sample>(pixel: [Ints; 4], color: [Floats; 3]) -> [Ints; 4] {
+    array(|channel| match channel {
+        3 => pixel[3],
+        // Packing clamps bytes for nothing.
+        _ if S::BITS == 8 => color[channel].round(),
+        _ => S::bits(color[channel]),
+    })
 }
 
 #[device]
@@ -139,6 +171,19 @@ pub fn color<S: Sample>(pixel: [Ints; 4]) -> [Floats; 3] {
 #[device]
 pub fn alpha<S: Sample>(pixel: [Ints; 4]) -> Floats {
     (S::value(pixel[3]) * (1.0 / S::FULL)).clamp(0.0, 1.0)
+}
+
+/// The nearest level to the luma of an 8-bit pixel, which is one word.
+#[device]
+pub fn byte_luma(word: Ints) -> Ints {
+    let weights = array(|channel| {
+        if channel < 3 {
+            (LUMA[channel] * 32_768.0 + 0.5) as i16
+        } else {
+            0
+        }
+    });
+    word.dot_bytes(weights, 1 << 14) >> 15
 }
 
 /// The sum of a colour times `weights` that add up to 1. A grey gives exactly its own value.

@@ -14,6 +14,8 @@ pub const WINDOW: usize = 11;
 pub const TILE: u32 = 32;
 /// The side of the pixels that a tile's windows cover.
 const REACH: u32 = TILE + WINDOW as u32 - 1;
+/// Rows that one item loads together, so that it waits for memory once.
+const LOADS: usize = 7;
 /// Neighbouring windows that one item takes, so that they share their loads.
 const RUN: usize = 4;
 
@@ -36,7 +38,7 @@ pub struct Windows {
 type Terms = [f32; 4];
 
 /// Gives each block's sum of similarities. Neighbouring blocks take the channels of one tile.
-#[kernel(S in [u8, u16, f32], shared = REACH * ((REACH + 1) * 8 + (TILE + 1) * 16) + 64)]
+#[kernel(S in [u8, u16, f32], min_blocks = 3, shared = REACH * ((REACH + 1) * 8 + (TILE + 1) * 16) + 64)]
 pub fn similarity<S: Sample>(
     block: &mut Block,
     a: Image,
@@ -54,17 +56,18 @@ pub fn similarity<S: Sample>(
     let blurred = block.shared_2d::<Quad>(TILE + 1, REACH);
 
     let (first, second) = (a.rows.cast::<S>(), b.rows.cast::<S>());
-    block.fill_2d(pairs.window(0, 0, REACH, REACH), |x, y| {
+    block.fill_rows(pairs.window(0, 0, REACH, REACH), |x, group| {
         let inside = |at: u32, axis: usize, size: u32| {
             (at as i32 + windows.corner[axis])
                 .max(0)
                 .min(size as i32 - 1) as u32
         };
-        let (x, y) = (
-            inside(left + x, 0, a.width) * a.channels + channel,
-            inside(top + y, 1, first.height()),
-        );
-        cast([fraction(first.get(x, y)), fraction(second.get(x, y))])
+        let x = inside(left + x, 0, a.width) * a.channels + channel;
+        let samples: [[S; 2]; LOADS] = array(|row| {
+            let y = inside(top + group * LOADS as u32 + row as u32, 1, first.height());
+            [first.get(x, y), second.get(x, y)]
+        });
+        array::<u64, LOADS>(|row| cast([fraction(samples[row][0]), fraction(samples[row][1])]))
     });
 
     block.for_each_2d(REACH, TILE / RUN as u32, |y, run| {

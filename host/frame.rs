@@ -4,9 +4,8 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use warpix_gpu::pixels::Image;
 use warpix_gpu::sample::ROW_MULTIPLE;
-use warpix_kernel::lanes::LANES_ON;
 use warpix_kernel::{In2d, Out2d};
-use warpix_runtime::{Buffer2d, Items};
+use warpix_runtime::Buffer2d;
 
 use crate::device::{Result, Stream};
 use crate::raster::{Depth, PixelType, Raster, Samples, Size};
@@ -197,15 +196,6 @@ impl Frame {
             width: self.size.width,
             channels: self.pixel.channels.count() as u32,
         }
-    }
-
-    /// The launch that gives each lane a group of pixels, row by row.
-    pub fn groups(&self) -> Items {
-        let groups = (self.size.width * self.pixel.depth.bytes() as u32).div_ceil(16);
-        Items::new_2d(
-            groups.div_ceil(self.stream().pick(LANES_ON)),
-            self.size.height,
-        )
     }
 
     /// The image as a kernel's output.

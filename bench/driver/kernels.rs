@@ -27,7 +27,7 @@ struct Request {
     /// Raw samples, of this height, width, channels and bytes in a sample.
     input: PathBuf,
     shape: [u32; 4],
-    output: PathBuf,
+    output: Option<PathBuf>,
     /// Flags without their dashes, each with its value. [`unlisted`] has a few more.
     steps: Vec<(String, String)>,
     /// Flags such as `--filter=box`.
@@ -61,7 +61,9 @@ fn main() -> Result<()> {
                 milliseconds,
                 result,
             }) => {
-                fs::write(&request.output, result.bytes())?;
+                if let Some(output) = &request.output {
+                    fs::write(output, result.bytes())?;
+                }
                 let (Size { width, height }, pixel) = (result.size(), result.pixel_type());
                 serde_json::json!({ "ms": milliseconds, "shape": [height, width, pixel.channels.count(), pixel.depth.bytes()] })
             }

@@ -1,6 +1,5 @@
 //! `--auto-level`, `--equalize` and `--clahe`. Fully clear pixels don't count towards any of them.
 
-use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use warpix_gpu::equalize::{Shaping, accumulate, remap};
@@ -11,7 +10,9 @@ use warpix_runtime::Blocks;
 
 use super::adjust::{Compiled, Curve, Stage};
 use super::dispatch::with_sample;
-use super::{Context, Error, Operation, Result, Spec};
+use super::numeric::numeric_operation;
+use super::pass::one_pass;
+use super::{Context, Operation, Result, Spec};
 use crate::frame::Frame;
 use crate::raster::Depth;
 
@@ -29,16 +30,11 @@ pub(super) const EQUALIZE: Spec = Spec {
     parse: |_| Ok(vec![Arc::new(Equalize)]),
 };
 
-pub(super) const CLAHE: Spec = Spec {
-    flag: "clahe",
-    value_name: Some("LIMIT"),
-    help: "Equalize luma in 8x8 tiles, raising contrast by about LIMIT at most; try 2",
-    parse: |text| {
-        Ok(vec![Arc::new(
-            Clahe(text.trim().parse().unwrap_or(f64::NAN)).checked()?,
-        )])
-    },
-};
+numeric_operation! {
+    /// Contrast-limited adaptive histogram equalisation of luma, with the limit as OpenCV counts it.
+    Clahe, CLAHE = "clahe" "LIMIT", "Equalize luma in 8x8 tiles, steepening it by about LIMIT at most, such as 2",
+    limit "LIMIT": 0.1 to 256,
+}
 
 /// The bins of 8-bit images, and of CLAHE at any depth, so that its limit means one thing.
 const LEVELS: u32 = 256;
@@ -60,14 +56,10 @@ pub struct AutoLevel;
 #[derive(Clone, Copy, Debug)]
 pub struct Equalize;
 
-/// Contrast-limited adaptive histogram equalisation of luma, with this limit, as OpenCV counts it.
-#[derive(Clone, Copy, Debug)]
-pub struct Clahe(pub f64);
-
 impl Operation for AutoLevel {
     fn apply(&self, _: &mut Context, frame: &Frame) -> Result<Frame> {
         let Some([low, high]) = sample_range(frame)? else {
-            return Ok(frame.duplicate()?);
+            return Ok(frame.share()?);
         };
         let pixel = frame.pixel_type();
         let stretch = Curve::stretch(
@@ -85,7 +77,7 @@ impl Operation for Equalize {
             Depth::U8 => full_scale_bins(depth),
             _ => match sample_range(frame)? {
                 Some(range) => bins_over(range, depth),
-                None => return Ok(frame.duplicate()?),
+                None => return Ok(frame.share()?),
             },
         };
         let shaping = Shaping {
@@ -97,22 +89,9 @@ impl Operation for Equalize {
     }
 }
 
-impl Clahe {
-    const LIMITS: RangeInclusive<f64> = 0.1..=LEVELS as f64;
-
-    fn checked(self) -> Result<Self, String> {
-        let (low, high) = Self::LIMITS.into_inner();
-        (Self::LIMITS.contains(&self.0).then_some(self))
-            .ok_or_else(|| format!("expected a number from {low} to {high}"))
-    }
-}
-
 impl Operation for Clahe {
     fn apply(&self, _: &mut Context, frame: &Frame) -> Result<Frame> {
-        let Self(limit) = self.checked().map_err(|reason| Error::Unsuitable {
-            flag: CLAHE.flag,
-            reason,
-        })?;
+        let limit = self.limit;
         let depth = frame.pixel_type().depth;
         let shaping = Shaping {
             limit,
@@ -184,12 +163,12 @@ fn equalize(frame: &Frame, tiles: Tiles, bins: Bins, shaping: Shaping) -> Result
     let (stream, image, tile_count) = (frame.stream(), frame.image(), tiles.columns * tiles.rows);
     let mut counts = stream.zeroed((tile_count * bins.count) as usize)?;
     let mut curves = stream.buffer(counts.len() as usize)?;
-    let mut out = Frame::new(stream, frame.size(), frame.pixel_type())?;
     with_sample!(frame.pixel_type().depth, S => {
         let grid = strips(tiles).with_shared(4 * bins.count + 32);
         stream.launch(grid, count::<S>(image, tiles, bins, counts.view_mut()))?;
         stream.launch(Blocks::new(tile_count), accumulate(counts.view(), bins, shaping, curves.view_mut()))?;
-        stream.launch(frame.groups(), remap::<S>(image, tiles, bins, curves.view(), out.view_mut()))?;
-    });
-    Ok(out)
+        one_pass(frame, frame.pixel_type().channels, |grid, pass| {
+            stream.launch(grid, remap::<S>(pass, tiles, bins, curves.view()))
+        })
+    })
 }

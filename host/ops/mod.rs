@@ -19,6 +19,7 @@ mod linear;
 mod numeric;
 mod orient;
 mod overlay;
+mod pass;
 mod resample;
 mod resize;
 mod size;

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use warpix_gpu::overlay::{Layer, overlay};
 
 use super::dispatch::with_sample;
+use super::pass::one_pass;
 use super::{Context, Operation, Result, fraction};
 use crate::color::{self, Profile};
 use crate::device::Stream;
@@ -84,12 +85,11 @@ impl Operation for Overlay {
             corner: corner.map(|at| at.clamp(-i64::from(i32::MAX), i32::MAX.into()) as i32),
             opacity: settings.opacity.0,
         };
-        let (mut out, channels) = (
-            Frame::new(stream, frame.size(), pixel)?,
-            pixel.channels.count() as u32,
-        );
-        with_sample!(pixel.depth, S => stream.launch(frame.groups(), overlay::<S>(frame.image(), layer, channels, out.view_mut())))?;
-        Ok(out)
+        one_pass(
+            frame,
+            pixel.channels,
+            |grid, pass| with_sample!(pixel.depth, S => stream.launch(grid, overlay::<S>(pass, layer))),
+        )
     }
 }
 

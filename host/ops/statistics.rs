@@ -1,6 +1,6 @@
 //! The range, mean and deviation of each channel.
 
-use warpix_gpu::moments::{Moments, PATCH, moments};
+use warpix_gpu::moments::{Moments, ROWS, WORDS, moments};
 use warpix_runtime::Blocks;
 
 use super::Result;
@@ -72,13 +72,16 @@ impl From<&Moments> for Statistics {
 pub(super) fn measure(frame: &Frame, less: Option<&Frame>) -> Result<Vec<Statistics>> {
     let (stream, size, pixel) = (frame.stream(), frame.size(), frame.pixel_type());
     let grid = Blocks::new_2d(
-        size.width.div_ceil(PATCH[0]),
-        size.height.div_ceil(PATCH[1]),
+        (size.width * pixel.bytes() as u32).div_ceil(4 * WORDS as u32),
+        size.height.div_ceil(ROWS),
     );
     let channels = pixel.channels.count();
     let mut records = stream.buffer(grid.width as usize * grid.height as usize * channels)?;
-    let (image, other) = (frame.image(), less.unwrap_or(frame).image());
-    with_sample!(pixel.depth, S => stream.launch(grid, moments::<S>(image, other, less.is_some(), records.view_mut())))?;
+    let (image, out) = (frame.image(), records.view_mut());
+    with_sample!(pixel.depth, S => match less {
+        Some(other) => stream.launch(grid, moments::<S, true>(image, other.image(), out)),
+        None => stream.launch(grid, moments::<S, false>(image, image, out)),
+    })?;
 
     let records = records.download()?;
     let channel = |channel: usize| {

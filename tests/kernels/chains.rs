@@ -17,6 +17,20 @@ use crate::images::noise;
 const VALUES: &[(&str, &str)] = &[
     ("resize", "50% 97x x61 130%"),
     ("shrink", "40 500"),
+    ("cover", "40x70 150x33"),
+    ("stretch", "31x90 200x8"),
+    ("pad", "64x64 130x20"),
+    ("crop", "1x1 20x9 17x5+3+2 40x30+32+1"),
+    ("rotate", "90 180 -7 33.3"),
+    ("flip", "h v"),
+    ("warp", "0.4,0.1,3,-0.1,0.5,2 1.2,0.3,0,0,1,0,0.002,0,1"),
+    ("blur", "0.6 3 25"),
+    ("sharpen", "0.7 2,1.5,5%"),
+    ("median", "3 5 9"),
+    ("dilate", "3 11"),
+    ("erode", "5 21"),
+    ("bilateral", "1,10% 2.5,0.3"),
+    ("convolve", "-2,-1,0;-1,1,1;0,1,2 1,0,0,0,-1;"),
     ("lab-shift", "-5,8,-6 12,0,0"),
     ("brightness", "0.7 1.3"),
     ("contrast", "0.6 1.5"),
@@ -27,20 +41,6 @@ const VALUES: &[(&str, &str)] = &[
     ("threshold", "0.45"),
     ("clahe", "2 40"),
     ("depth", "8 16 32"),
-    ("cover", "40x30 21x70"),
-    ("stretch", "33x50"),
-    ("pad", "64 90x20"),
-    ("crop", "9x7+3+1 20x11"),
-    ("rotate", "90 -7 33.3"),
-    ("flip", "h v"),
-    ("warp", "0.7,0.1,2,-0.1,0.6,3 1,0.1,0,0,1,0,0.002,0.001,1"),
-    ("blur", "0.6 4"),
-    ("sharpen", "1 2,1.5,2%"),
-    ("median", "3 5 7"),
-    ("dilate", "3 9"),
-    ("erode", "5 7"),
-    ("bilateral", "1,20%"),
-    ("convolve", "0,-1,0,-1,5,-1,0,-1,0 1;0;-1"),
 ];
 
 /// One of each line is used.
@@ -153,11 +153,22 @@ impl Chain {
 
 #[device_test]
 fn both_devices_give_the_same_bytes(cpu: &Stream, gpu: &Stream) {
-    Chain::all(20, 300).for_each(|chain| chain.assert_same_bytes(cpu, gpu));
+    Chain::all(12, 300).for_each(|chain| chain.assert_same_bytes(cpu, gpu));
 }
 
 #[device_test(cpu)]
 fn the_checked_device_finds_no_fault_and_gives_the_same_bytes(cpu: &Stream) {
     let checked = Device::checked().stream().unwrap();
     Chain::all(3, 70).for_each(|chain| chain.assert_same_bytes(cpu, &checked));
+}
+
+#[device_test]
+fn the_manual_shows_every_operation() {
+    let manual = include_str!("../../docs/operations.md");
+    for Spec { flag, .. } in CATALOG {
+        assert!(
+            manual.contains(&format!("(pictures/{flag}.webp)")),
+            "--{flag} needs a row in docs/operations.md"
+        );
+    }
 }

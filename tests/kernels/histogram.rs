@@ -184,7 +184,7 @@ fn clahe_blends_the_limited_curves_of_tiles(stream: &Stream) {
             let image = dull(size, pixel, 255.0);
             assert_within(
                 1.0,
-                &apply(stream, &Clahe(limit), &image),
+                &apply(stream, &Clahe::new(limit).unwrap(), &image),
                 &clahe(&image, limit),
                 &format!("clahe {limit}, {size}"),
             );

@@ -68,7 +68,7 @@ fn ssim(a: &Plain, b: &Plain) -> f64 {
 #[device_test]
 fn statistics_match_plain_sums(stream: &Stream) {
     for (pixel, size) in PixelType::all()
-        .flat_map(|pixel| [(1, 1), (1030, 2), (9, 70)].map(|(w, h)| (pixel, Size::new(w, h))))
+        .flat_map(|pixel| [(1, 1), (1030, 2), (9, 141)].map(|(w, h)| (pixel, Size::new(w, h))))
     {
         let image = noise(size, pixel);
         let plain = Plain::from(&image);
@@ -163,7 +163,7 @@ fn a_nan_differs_from_a_number(stream: &Stream) {
 
 #[device_test]
 fn the_devices_agree_to_the_last_bit(cpu: &Stream, gpu: &Stream) {
-    for a in PixelType::all().map(|pixel| noise(Size::new(1100, 75), pixel)) {
+    for a in PixelType::all().map(|pixel| noise(Size::new(450, 150), pixel)) {
         let b = degraded(&a);
         assert_eq!(statistics(cpu, &a), statistics(gpu, &a));
         assert_eq!(compare(cpu, &a, &b), compare(gpu, &a, &b));

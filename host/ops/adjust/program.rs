@@ -3,9 +3,9 @@
 use std::array::from_fn;
 
 use glam::{DMat3, DVec3};
-use warpix_gpu::adjust::{GROUPS, Kind, Program, Step, TABLE_QUADS, adjust};
+use warpix_gpu::adjust::{Kind, Program, Step, TABLE_QUADS, adjust};
 use warpix_kernel::{Quad, cast};
-use warpix_runtime::{Blocks, Buffer};
+use warpix_runtime::Buffer;
 
 use super::stage::to_luma;
 use super::{Cube, Curve, Stage};
@@ -13,6 +13,7 @@ use crate::device::Stream;
 use crate::frame::Frame;
 use crate::ops::Result;
 use crate::ops::dispatch::with_sample;
+use crate::ops::pass::one_pass;
 use crate::raster::{Channels, Depth, PixelType};
 
 /// Steps on a device.
@@ -45,20 +46,18 @@ impl Compiled {
 
     /// Queues the one pass.
     pub fn run(&self, frame: &Frame) -> Result<Frame> {
-        let (stream, source) = (frame.stream(), frame.image());
-        let mut out = Frame::new(stream, frame.size(), self.result)?;
-        let groups = u64::from(source.rows.width() / (16 * source.channels))
-            * u64::from(source.rows.height());
-        let grid = Blocks::new(groups.div_ceil(stream.pick(GROUPS).into()) as u32)
-            .with_shared(16 * self.tables.len());
+        if self.steps.is_empty() && frame.pixel_type() == self.result {
+            return Ok(frame.share()?);
+        }
         let program = Program {
             steps: self.steps.view(),
             tables: self.tables.view(),
             points: self.points.view(),
         };
-        let channels = self.result.channels.count() as u32;
-        with_sample!(self.result.depth, S => stream.launch(grid, adjust::<S>(source, program, channels, out.view_mut())))?;
-        Ok(out)
+        one_pass(frame, self.result.channels, |grid, pass| {
+            let grid = grid.with_shared(grid.shared + 16 * self.tables.len());
+            with_sample!(self.result.depth, S => frame.stream().launch(grid, adjust::<S>(pass, program)))
+        })
     }
 }
 

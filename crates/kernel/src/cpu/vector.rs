@@ -2,8 +2,10 @@
 
 use core::array::from_fn;
 
+use super::SharedAddress;
 use crate::cast;
 use crate::lanes::Ints;
+use crate::space::Pointer;
 use crate::{Plain, Quad, array, device};
 
 #[cfg(target_arch = "x86_64")]
@@ -62,6 +64,11 @@ pub fn dot_bytes(bytes: i32, weights: [i32; 2], addend: i32) -> i32 {
     let weight = |k: usize| i32::from((weights[k / 2] >> (k % 2 * 16)) as i16);
     let product = |k: usize| i32::from(bytes.to_le_bytes()[k]) * weight(k);
     addend.wrapping_add((0..4).map(product).sum())
+}
+
+#[inline(always)]
+pub fn plus_byte(address: SharedAddress, word: i32, byte: u32) -> SharedAddress {
+    address.offset(((word >> (8 * byte)) as u8).into())
 }
 
 /// In each half, alternates the `T`s of `a` and `b`: their first ones, or their last if `high`.

@@ -2,6 +2,7 @@
 
 use core::arch::asm;
 
+use super::SharedAddress;
 use crate::{Quad, array, device};
 
 pub type IntVector = [i32; 1];
@@ -36,6 +37,16 @@ pub fn byte_distance(a: i32, b: i32) -> i32 {
 pub fn dot_bytes(bytes: i32, weights: [i32; 2], addend: i32) -> i32 {
     let low: i32 = instruction!("dp2a.lo.s32.u32 {}, {}, {}, {};", weights[0], bytes, addend);
     instruction!("dp2a.hi.s32.u32 {}, {}, {}, {};", weights[1], bytes, low)
+}
+
+#[inline(always)]
+pub fn plus_byte(address: SharedAddress, word: i32, byte: u32) -> SharedAddress {
+    SharedAddress(instruction!(
+        "dp4a.u32.u32 {}, {}, {}, {};",
+        word,
+        1u32 << (8 * byte),
+        address.0
+    ))
 }
 
 /// The GPU's own minimum and maximum, which take one instruction.

@@ -1,7 +1,8 @@
 //! Lanes whose words are four bytes each.
 
 use super::Ints;
-use crate::{device, target};
+use crate::fault::{Cause, check};
+use crate::{Scratch, Shared, Space, device, target};
 
 #[device]
 impl Ints {
@@ -44,5 +45,20 @@ impl Ints {
             },
             each: Self::from_fn(|lane| target::dot_bytes(self.lane(lane), [pair(0, 1), pair(2, 3)], addend)),
         )
+    }
+}
+
+#[device]
+impl Shared<'_, u8> {
+    /// Looks up each lane's byte number `byte`, counted from the lowest, in a table of 256. It is
+    /// [`gather`](Self::gather) of a [`field`](Ints::field), with one instruction less on a GPU.
+    #[track_caller]
+    pub fn look_up_byte(self, words: Ints, byte: u32) -> Ints {
+        check((self.len() >= 256) & (byte < 4), Cause::OutOfRange);
+        Ints::from_fn(|lane| {
+            let address = target::plus_byte(self.address, words.lane(lane), byte);
+            // SAFETY: a byte is below the table's length.
+            unsafe { Scratch::load::<u8>(address, self.tag) }.into()
+        })
     }
 }
