@@ -5,12 +5,16 @@ import shutil
 import subprocess
 import sys
 import time
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 from common import Table, processor
 from PIL import Image, ImageOps
+
+#: Seconds after which a process counts as hung.
+TIMEOUT = 120
 
 
 @dataclass
@@ -36,7 +40,7 @@ def new_table():
 
 def seconds(*command):
     start = time.perf_counter()
-    subprocess.run(command, check=True)
+    subprocess.run(["timeout", str(TIMEOUT), *command], check=True)
     return time.perf_counter() - start
 
 
@@ -44,16 +48,24 @@ def upright(path):
     return np.asarray(ImageOps.exif_transpose(Image.open(path)).convert("RGB"))
 
 
-def add_row(setup, table, job):
-    source, ours, theirs = (setup.scratch / name for name in ("in", "warpix", "libvips"))
+@contextmanager
+def folders(setup, job):
+    """The job's inputs, the folder for warpix's outputs, and the command that writes them."""
+    source, ours = setup.scratch / "in", setup.scratch / "warpix"
     source.mkdir()
     for number in range(job.count):
         file, path = job.files[number % len(job.files)], source / f"{number:06}{job.files[0].suffix}"
         shutil.copy(file, path) if number < len(job.files) else os.link(source / f"{number % len(job.files):06}{path.suffix}", path)
 
     resize = ["--resize", str(job.side)] if job.side else []
+    yield source, ours, [setup.binaries / "warpix", source, "-o", f"{ours}/", "--quiet", *resize, *job.flags]
+    for folder in (source, ours):
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+def add_row(table, job, source, ours, command):
+    theirs = source.with_name("libvips")
     # The first run fills the driver's cache of compiled kernels, which a user pays for once.
-    command = [setup.binaries / "warpix", source, "-o", f"{ours}/", "--quiet", *resize, *job.flags]
     seconds(*command)
     shutil.rmtree(ours)
     our_time = seconds(*command)
@@ -67,12 +79,12 @@ def add_row(setup, table, job):
     difference = table.difference(job.name, *(upright(paths[0]) for paths in outputs), limit=4)
     rates = (f"{job.count / taken:,.0f}" for taken in (our_time, their_time))
     table.add(job.name, f"{job.count:,}", *rates, f"{their_time / our_time:.1f}x", f"{our_bytes / their_bytes:.2f}", difference)
-    for folder in (source, ours, theirs):
-        shutil.rmtree(folder)
+    shutil.rmtree(theirs)
 
 
 def run_jobs(setup, jobs):
     table = new_table()
     for job in filter(lambda job: setup.wants(job.name), jobs):
-        add_row(setup, table, job)
+        with folders(setup, job) as prepared:
+            add_row(table, job, *prepared)
     return table

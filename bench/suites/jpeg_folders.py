@@ -1,5 +1,7 @@
 """Folders of JPEGs, written as JPEG at quality 85."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 from folder_jobs import Job, run_jobs, upright
 from PIL import Image
 
@@ -18,8 +20,12 @@ def on_white(photo):
 def variants(setup, change, **options):
     """The camera photos, changed and saved with Pillow's `options`."""
     paths = [setup.scratch / f"{change.__name__}-{photo.name}" for photo in setup.camera_photos]
-    for photo, path in zip(setup.camera_photos, paths):
+
+    def make(photo, path):
         change(Image.fromarray(upright(photo))).save(path, quality=90, **options)
+
+    with ThreadPoolExecutor() as pool:
+        list(pool.map(make, setup.camera_photos, paths))
     return paths
 
 
@@ -30,8 +36,8 @@ def jobs(setup):
     yield Job("Camera photos, same size", cameras, 3000, 0)
     for name, count, side, change, options in [
         ("500x375 to 224 px", 50_000, 224, small, {}),
-        ("Product shots on white to 1600 px", 1500, 1600, on_white, {"optimize": True}),
-        ("Progressive photos to 1600 px", 400, 1600, Image.Image.copy, {"progressive": True}),
+        ("Product shots on white to 1600 px", 1000, 1600, on_white, {"optimize": True}),
+        ("Progressive photos to 1600 px", 240, 1600, Image.Image.copy, {"progressive": True}),
     ]:
         if setup.wants(name):
             yield Job(name, variants(setup, change, **options), count, side)
