@@ -15,6 +15,9 @@ pub use inventory;
 use libtest_mimic::Arguments;
 pub use libtest_mimic::{Failed, Trial};
 pub use warpix_macros::device_test;
+/// Without the standard harness, the compiler drops a `#[test]` in silence. After
+/// `#[macro_use] extern crate warpix_testing;` this takes its place.
+pub use warpix_macros::device_test as test;
 use warpix_runtime::{Device, Program, Stream};
 
 /// What a test returns: `()`, or a `Result<(), E>` so that it can use `?`.

@@ -1,0 +1,39 @@
+name: CI
+on:
+  push:
+  pull_request:
+permissions:
+  contents: read
+
+jobs:
+  plain:
+    runs-on: ubuntu-22.04
+    steps:
+      - uses: actions/checkout@v4
+      - uses: taiki-e/install-action@nextest
+      - run: ./x fmt --all --check
+      - run: ./x clippy --workspace --all-targets -- -D warnings
+      - run: ./x test
+      - run: ./x nextest archive --archive-file tests.tar.zst
+      - run: cp "$(command -v cargo-nextest)" .
+      - uses: actions/upload-artifact@v4
+        with:
+          name: tests
+          path: |
+            tests.tar.zst
+            cargo-nextest
+
+  # It needs only the NVIDIA driver. A fork's code never runs on your own machine.
+  gpu:
+    if: vars.GPU_RUNNER != '' && !github.event.pull_request.head.repo.fork
+    needs: plain
+    runs-on: ${{ vars.GPU_RUNNER }}
+    env:
+      WARPIX_REQUIRE_GPU: "1"
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/download-artifact@v4
+        with:
+          name: tests
+      - run: chmod +x cargo-nextest
+      - run: ./cargo-nextest nextest run --archive-file tests.tar.zst --workspace-remap . --no-fail-fast
