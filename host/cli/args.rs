@@ -85,6 +85,9 @@ pub(super) enum Command {
         /// The shell that will read the script
         shell: clap_complete::Shell,
     },
+    /// Write the man pages into a folder, for a package
+    #[command(hide = true)]
+    WriteManPages { folder: PathBuf },
 }
 
 #[derive(Args)]

@@ -13,6 +13,7 @@ mod steps;
 mod summary;
 
 use std::io::{self, Write};
+use std::path::Path;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
@@ -36,6 +37,7 @@ pub fn main() -> ExitCode {
         Some(Command::Doctor { json }) => doctor::run(json),
         Some(Command::Sample { file, processing }) => convert::sample(&file, *processing),
         Some(Command::Completions { shell }) => completions(shell),
+        Some(Command::WriteManPages { folder }) => man_pages(&folder),
     };
     result.unwrap_or_else(|refusal| {
         console::complain(refusal);
@@ -47,5 +49,10 @@ fn completions(shell: clap_complete::Shell) -> Result<ExitCode, Refusal> {
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut Cli::command(), "warpix", &mut script);
     io::stdout().write_all(&script)?;
+    Ok(ExitCode::SUCCESS)
+}
+
+fn man_pages(folder: &Path) -> Result<ExitCode, Refusal> {
+    clap_mangen::generate_to(Cli::command(), folder)?;
     Ok(ExitCode::SUCCESS)
 }
