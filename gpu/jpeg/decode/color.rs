@@ -95,7 +95,12 @@ fn interleave(Quad(luma): Quad, cb: [i32; 16], cr: [i32; 16]) -> [Quad; 3] {
 }
 
 /// For luma of `H` by `V` samples to each one of chroma. It fills the padding of `out` too.
-#[kernel((H, V) in [(1, 1), (2, 1), (2, 2), (1, 2), (4, 1)], shared = 3 * 16 * GROUPS * ROWS, min_blocks = 4)]
+#[kernel(
+    (H, V) in [(1, 1), (2, 1), (2, 2), (1, 2), (4, 1)],
+    shared = 3 * 16 * GROUPS * ROWS,
+    // Two full rows of each chroma component need twice the registers.
+    min_blocks = const { if H == 1 && V == 2 { 2 } else { 4 } },
+)]
 pub fn to_rgb<const H: usize, const V: u32>(
     block: &mut Block,
     planes: In2d<u8>,
