@@ -143,7 +143,7 @@ impl<'a> Kernel<'a> {
         let or_zero = |option: &Option<syn::Expr>| {
             option
                 .as_ref()
-                .map_or(quote!(0), |value| quote!((#value) as u32))
+                .map_or(quote!(0), |value| quote!(const { (#value) as u32 }))
         };
         let (shared, min_blocks) = (
             or_zero(&self.options.shared),
