@@ -29,6 +29,9 @@ pub fn ints(i: Index, operands: In2d<i32>, shift: u32, table: In<u16>, out: Out2
         a.less(b).select(c, d),
         a.equals(b).select(c, d),
         table.gather(a & 15),
+        (a & 0x7fff).narrow().widen(),
+        Ints::from_quads(|lane| Quad(array(|k| [a, b, c, d][k].lane(lane) as u32)))[2],
+        (a >> 12).to_floats().round_product(0.37),
     ];
     store(out.cast(), i.x, results);
 }

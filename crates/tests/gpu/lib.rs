@@ -4,6 +4,7 @@
 #![forbid(unsafe_code)]
 #![allow(missing_docs, reason = "the tests say what each kernel shows")]
 
+pub mod append;
 pub mod arguments;
 pub mod floats;
 pub mod lanes;

@@ -43,13 +43,13 @@ fn integers_match_scalar_code(stream: &Stream) -> Result<()> {
     let values = operands::<_, 4>(&edges, |random| random.i32(..));
     let squares: [u16; 16] = std::array::from_fn(|k| (k * k * 280) as u16);
     let (input, table) = (stream.upload(&values)?, stream.upload(&squares)?);
-    let mut out = stream.buffer(17 * WIDTH as usize)?;
+    let mut out = stream.buffer(20 * WIDTH as usize)?;
     for shift in [0, 7, 31] {
         let call = ints(
             input.view().rows(WIDTH, 4),
             shift,
             table.view(),
-            out.view_mut().rows(WIDTH, 17),
+            out.view_mut().rows(WIDTH, 20),
         );
         stream.launch(Items::new(WIDTH / stream.pick(LANES_ON)), call)?;
         let results = out.download()?;
@@ -74,6 +74,9 @@ fn integers_match_scalar_code(stream: &Stream) -> Result<()> {
                 if a < b { c } else { d },
                 if a == b { c } else { d },
                 squares[a as usize % 16].into(),
+                a & 0x7fff,
+                c,
+                (f64::from(a >> 12) * f64::from(0.37f32)).round_ties_even() as i32,
             ];
             assert_eq!(column(&results, x), expected, "of {:?}", [a, b, c, d]);
         }

@@ -1,5 +1,6 @@
 //! The toolkit against plain references, on every device.
 
+mod append;
 mod arguments;
 mod failure;
 mod floats;
