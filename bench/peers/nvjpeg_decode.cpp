@@ -1,21 +1,8 @@
 // nvJPEG's hardware decoders, from a file in memory to RGB on the device: nvjpeg_decode FILE...
 // Prints each file's images a second. Two threads with batches of 56 keep every decoder busy.
-#include <cuda_runtime.h>
-#include <nvjpeg.h>
-
-#include <chrono>
-#include <cstdio>
-#include <cstdlib>
-#include <fstream>
-#include <iterator>
 #include <thread>
-#include <vector>
 
-#define CHECK(call)                                          \
-  if (int status = (call)) {                                 \
-    fprintf(stderr, "%s failed with %d\n", #call, status);   \
-    exit(1);                                                 \
-  }
+#include "nvjpeg_common.h"
 
 constexpr int THREADS = 2, BATCH = 56, ROUNDS = 3;
 
@@ -27,7 +14,7 @@ struct Worker {
   std::vector<size_t> lengths;
   std::vector<nvjpegImage_t> images;
 
-  Worker(nvjpegHandle_t handle, const std::vector<unsigned char>& file)
+  Worker(nvjpegHandle_t handle, const Bytes& file)
       : handle(handle), files(BATCH, file.data()), lengths(BATCH, file.size()), images(BATCH) {
     int components, width[4], height[4];
     nvjpegChromaSubsampling_t sampling;
@@ -60,15 +47,13 @@ int main(int count, char** paths) {
   nvjpegHandle_t handle;
   CHECK(nvjpegCreateEx(NVJPEG_BACKEND_HARDWARE, nullptr, nullptr, 0, &handle));
   for (int i = 1; i < count; i++) {
-    std::ifstream in(paths[i], std::ios::binary);
-    std::vector<unsigned char> file{std::istreambuf_iterator<char>(in), {}};
+    Bytes file = read_file(paths[i]);
     Worker first(handle, file), second(handle, file);
 
-    auto start = std::chrono::steady_clock::now();
+    auto start = Clock::now();
     std::thread other([&] { second.decode(ROUNDS); });
     first.decode(ROUNDS);
     other.join();
-    std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
-    printf("%.0f\n", THREADS * BATCH * ROUNDS / taken.count());
+    printf("%.0f\n", THREADS * BATCH * ROUNDS / seconds_since(start));
   }
 }
