@@ -87,7 +87,11 @@ impl<'b, 'a> Worker<'b, 'a> {
         let device =
             (self.batch.devices).best(pixels_ahead / settings.jobs.get() as u64, header.format);
         self.batch.fit_into(device);
-        let _share = share.admit_pixels(forecast.bytes.max(self.batch.spares.usual_bytes()));
+        let bytes = match format {
+            Format::Jpeg => forecast.bytes_as_jpeg,
+            _ => forecast.bytes,
+        };
+        let _share = share.admit_pixels(bytes.max(self.batch.spares.usual_bytes()));
         outcome.device = Some(device);
         let mut results = self.run_on(device, file, format);
         if let Some(error) = results.as_ref().err().and_then(pipeline::Error::of_device)

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Error, Result};
-use crate::formats::{DecodeOptions, EncodeOptions, Format, Header, Profile};
+use crate::formats::{DecodeOptions, EncodeOptions, Format, Header, Profile, jpeg};
 use crate::ops::{self, Operation};
 use crate::raster::Size;
 
@@ -41,6 +41,8 @@ pub struct Forecast {
     pub frames: usize,
     /// About the most memory that the pixels will take at once.
     pub bytes: u64,
+    /// The same if the results are JPEG files, whose encoder needs room of its own.
+    pub bytes_as_jpeg: u64,
 }
 
 impl Recipe {
@@ -105,10 +107,17 @@ impl Recipe {
                 most_pixels = most_pixels.max(pixels);
             }
         }
+        let bytes = most_pixels.saturating_mul(COPIES_IN_FLIGHT * widest.bytes() as u64);
+        let largest_result = (sizes.iter()).fold(0, |most, size| {
+            size.map_or(most_pixels, Size::area).max(most)
+        });
+        let while_encoding =
+            widest.bytes() as u64 + jpeg::Encoder::bytes_per_pixel(widest.channels, &self.encode);
         Ok(Forecast {
             sizes,
             frames: frames as usize,
-            bytes: most_pixels.saturating_mul(COPIES_IN_FLIGHT * widest.bytes() as u64),
+            bytes,
+            bytes_as_jpeg: bytes.max(largest_result.saturating_mul(while_encoding)),
         })
     }
 

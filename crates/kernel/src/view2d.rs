@@ -90,6 +90,15 @@ impl<'a, T: Plain, S: Space> View2d<'a, T, S> {
         unsafe { self.get_unchecked(x, y) }
     }
 
+    /// Hints that this element is read soon. It needn't be in range. A GPU, which has other
+    /// threads to run while one waits, ignores it.
+    pub fn prefetch(self, x: u32, y: u32) {
+        vector!(
+            avx2: _mm_prefetch::<_MM_HINT_T1>(core::ptr::without_provenance(self.address_of(x, y).bits() as usize)),
+            each: _ = (x, y),
+        );
+    }
+
     /// Row `y`.
     #[track_caller]
     pub fn row(self, y: u32) -> View<'a, T, S> {

@@ -1,4 +1,4 @@
-//! Pixels become samples of luma and chroma, centred on zero.
+//! Pixels become samples of luma and chroma.
 //!
 //! A lane reads the 8x8 pixels of one luma unit. It writes that unit, and the part of each chroma
 //! unit that covers the same pixels.
@@ -10,16 +10,15 @@ use warpix_kernel::lanes::Ints;
 use warpix_kernel::prelude::*;
 
 use super::layout::Mcu;
-use super::patch::Patch;
+use super::patch::{self, Patch};
 use super::tile::Tile;
 
-const CENTER: i32 = 128;
 /// Fraction bits of the factors below.
 const BITS: u32 = 15;
 const HALF: i32 = 1 << (BITS - 1);
 /// 0.299 R + 0.587 G + 0.114 B.
 const LUMA: [i16; 4] = [9798, 19235, 3735, 0];
-/// Cb is (B - Y) / 1.772, and Cr is (R - Y) / 1.402.
+/// Cb is (B - Y) / 1.772, and Cr is (R - Y) / 1.402, each plus 128.
 const CHROMA: [i32; 2] = [18492, 23372];
 
 /// A phase that fills `tile` with samples, from pixels of `C` bytes.
@@ -29,41 +28,44 @@ pub fn convert<const C: usize, const THREADS: usize>(
     pixels: In2d<u8>,
     tile: Tile,
 ) {
-    let mcu = tile.layout.mcu;
-    tile.for_each_unit(block, mcu.luma_units(), |unit, slot| {
-        let patch = Patch::<C>::read(pixels, tile, unit, slot);
-        let luma = tile.values_in_lanes(unit, slot);
-        // A band is the rows of pixels that share one row of chroma.
-        gpu_unrolled::<8>(|band| {
-            if band as u32 >= 8 / mcu.down {
-                return;
-            }
-            let mut sums = [Sum::zero(); 8];
-            unrolled::<2>(|row| {
-                if row as u32 >= mcu.down {
-                    return;
+    let layout = tile.layout;
+    tile.for_each_unit(block, layout.mcu.luma_units(), |unit, slot| {
+        let corners = array(|lane| layout.corner(tile.mcu_in(slot + lane as u32), unit));
+        unrolled::<{ (8 / patch::ROWS) as usize }>(|part| {
+            let first_row = part as u32 * patch::ROWS;
+            let patch = Patch::<C>::read(pixels, layout, corners, first_row);
+            gpu_unrolled::<{ patch::ROWS as usize }>(|y| {
+                if (y as u32).is_multiple_of(layout.mcu.down) {
+                    convert_band(tile, unit, slot, first_row + y as u32, |row| {
+                        patch.row(y + row)
+                    });
                 }
-                let y = band * mcu.down as usize + row;
-                let pixels = patch.row(y);
-                unrolled::<8>(|x| {
-                    let sample = luma_of::<C>(pixels[x]);
-                    luma.set((8 * y + x) as u32, sample.narrow());
-                    sums[x / mcu.across as usize].add(pixels[x], sample);
-                });
             });
-            if C == 3 {
-                write_chroma(tile, unit, slot, band as u32, sums);
-            }
         });
     });
 }
 
+/// Converts the rows of a unit, from `top` on, that share one row of chroma.
 #[device]
-fn luma_of<const C: usize>(pixel: Ints) -> Ints {
-    if C == 1 {
-        pixel.field(0, 8) - CENTER
-    } else {
-        pixel.dot_bytes(LUMA, HALF - (CENTER << BITS)) >> BITS
+fn convert_band(tile: Tile, unit: u32, slot: u32, top: u32, row: impl Fn(usize) -> [Ints; 8]) {
+    let (mcu, luma) = (tile.layout.mcu, tile.values_in_lanes(unit, slot));
+    let mut sums = [Sum::zero(); 8];
+    unrolled::<2>(|y| {
+        if y as u32 >= mcu.down {
+            return;
+        }
+        let pixels = row(y);
+        unrolled::<8>(|x| {
+            let sample = match mcu.channels {
+                1 => pixels[x].field(0, 8),
+                _ => pixels[x].dot_bytes(LUMA, HALF) >> BITS,
+            };
+            luma.set(8 * (top + y as u32) + x as u32, sample.narrow());
+            sums[x / mcu.across as usize].add(pixels[x], sample);
+        });
+    });
+    if mcu.channels == 3 {
+        write_chroma(tile, unit, slot, top / mcu.down, sums);
     }
 }
 
@@ -93,10 +95,10 @@ impl Sum {
     /// Cb for channel 0 and Cr for channel 1, if this is the sum of `pixels`.
     fn chroma(self, channel: usize, pixels: u32) -> Ints {
         let difference = self.blue_and_red.field(16 - 16 * channel as u32, 16) - self.luma;
-        let offset = (HALF - CENTER * CHROMA[channel]) * pixels as i32;
+        let offset = ((128 << BITS) + HALF) * pixels as i32;
         let mean = (difference * CHROMA[channel] + offset) >> (BITS + pixels.ilog2());
-        // Pure red and blue round to 128, which would need symbols that baseline JPEG lacks.
-        mean.min(Ints::splat(127))
+        // Pure red and blue round to 256, which would need symbols that baseline JPEG lacks.
+        mean.min(Ints::splat(255))
     }
 }
 

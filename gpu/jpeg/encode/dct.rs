@@ -4,6 +4,7 @@
 //! each output too large by a fixed factor. Quantising multiplies anyway, and removes that for free.
 //! It uses only float operations that round alike everywhere.
 
+use core::array::from_fn;
 use core::f32::consts::FRAC_1_SQRT_2;
 
 use warpix_kernel::lanes::{Floats, Ints};
@@ -26,18 +27,28 @@ const GAINS: [f32; 8] = [
 /// cos(3π/8).
 const ROTATION: f32 = 0.382_683_43;
 
-/// What to multiply each output of the transform by, in zigzag order.
+/// Where each coefficient, by column and then by row, stands in zigzag order.
+const RANKS: [[u32; 8]; 8] = {
+    let (mut ranks, mut rank) = ([[0; 8]; 8], 0);
+    while rank < 64 {
+        ranks[ZIGZAG[rank] as usize % 8][ZIGZAG[rank] as usize / 8] = rank as u32;
+        rank += 1;
+    }
+    ranks
+};
+
+/// What to multiply each output of the transform by, by column and then by row.
 #[derive(Clone, Copy, Portable)]
 #[repr(C, align(16))]
-pub struct Scales(pub [f32; 64]);
+pub struct Scales([[f32; 8]; 8]);
 
 impl Scales {
-    /// The scales for a quantisation table, in zigzag order.
+    /// The scales for a quantisation table in zigzag order.
     pub fn for_steps(steps: &[u8; 64]) -> Self {
-        Self(core::array::from_fn(|k| {
-            let place = ZIGZAG[k] as usize;
-            1.0 / (8.0 * GAINS[place / 8] * GAINS[place % 8] * f32::from(steps[k]))
-        }))
+        let scale = |x: usize, y: usize| {
+            1.0 / (8.0 * GAINS[x] * GAINS[y] * f32::from(steps[RANKS[x][y] as usize]))
+        };
+        Self(from_fn(|x| from_fn(|y| scale(x, y))))
     }
 }
 
@@ -55,20 +66,23 @@ pub(super) fn quantize<const THREADS: usize>(
         gpu_unrolled::<8>(|y| {
             let samples = values.get_group::<8>(y as u32);
             rows[y] = dct(array(|x| samples[x].widen().to_floats()));
-        });
-        gpu_unrolled::<8>(|x| {
-            let column = dct(array(|y| rows[y][x]));
-            unrolled::<8>(|y| rows[y][x] = column[y]);
+            // As if 128 had been taken from each sample.
+            rows[y][0] = rows[y][0] - 8.0 * 128.0;
         });
 
         let Scales(scales) = scales.get(mcu.class(unit));
-        let mut nonzero = [Ints::splat(0); 2];
-        unrolled::<64>(|k| {
-            let level = rows.as_flattened()[ZIGZAG[k] as usize].round_product(scales[k]);
-            values.set(k as u32, level.narrow());
-            let bit = Ints::splat(1 << (k % 32));
-            let is_zero = level.equals(Ints::splat(0));
-            nonzero[k / 32] = nonzero[k / 32] | is_zero.select(Ints::splat(0), bit);
+        let (zero, mut nonzero) = (Ints::splat(0), [Ints::splat(0); 2]);
+        unrolled::<8>(|x| {
+            let column = dct(array(|y| rows[y][x]));
+            unrolled::<8>(|y| {
+                let (rank, level) = (RANKS[x][y], column[y].round_product(scales[x][y]));
+                values.set(rank, level.narrow());
+                let half = &mut nonzero[rank as usize / 32];
+                *half = *half
+                    | level
+                        .equals(zero)
+                        .select(zero, Ints::splat(1 << (rank % 32)));
+            });
         });
         unrolled::<2>(|half| {
             tile.nonzero_in_lanes(unit, slot)

@@ -8,11 +8,14 @@
 use warpix_kernel::prelude::*;
 use warpix_kernel::{Appendable, Bits};
 
-use super::tables::Code;
+use super::tables::{Code, Spelling};
 use super::tokens::{SYMBOLS, Token};
 
-/// Quads for each item, which share the cost of a scan.
-const QUADS: usize = 2;
+/// Quads for each item. On a GPU they share the cost of a scan.
+const QUADS: usize = PerDevice { gpu: 2, cpu: 1 }.here();
+
+/// A power of two, so that taking a remainder is a check of bounds.
+const TABLE_ROOM: u32 = SYMBOLS.next_power_of_two();
 
 /// What it takes to place a chunk in the scan, without reading its bits.
 #[derive(Clone, Copy, Portable)]
@@ -43,7 +46,7 @@ pub(super) fn bits_from(words: View<u64, impl Space>, start: u32) -> u64 {
 }
 
 /// Turns one of `rows` into bits for each block, and describes them in `chunks`.
-#[kernel(shared = 4 * (SYMBOLS + 16))]
+#[kernel(shared = 4 * (TABLE_ROOM + 8))]
 pub fn pack(
     block: &mut Block<128>,
     codes: In<Code>,
@@ -53,8 +56,8 @@ pub fn pack(
 ) {
     let chunk = block.x();
     let quads = rows.row(chunk).slice(0, lengths.get(chunk));
-    let (table, full_bytes) = (block.shared::<Code>(SYMBOLS + 1), block.shared::<u32>(8));
-    block.fill(table, |symbol| {
+    let (table, full_bytes) = (block.shared::<Code>(TABLE_ROOM), block.shared::<u32>(8));
+    block.fill(table.slice(0, SYMBOLS + 1), |symbol| {
         if symbol < SYMBOLS {
             codes.get(symbol)
         } else {
@@ -63,42 +66,7 @@ pub fn pack(
     });
     block.fill(full_bytes, |_| 0);
 
-    let mut bits = Bits::new(quads.cast());
-    let measure = |item: u32| {
-        let mut total = 0;
-        let pairs: [[_; 2]; QUADS] = array(|k| {
-            let index = item * QUADS as u32 + k as u32;
-            let blanks = Quad([Token::BLANK.0; 4]);
-            let Quad(tokens) = if index < quads.len() {
-                quads.get(index)
-            } else {
-                blanks
-            };
-            array(|pair| {
-                let [(first, first_len), (second, second_len)] = array(|k| {
-                    let token = Token(tokens[2 * pair + k]);
-                    table.get(token.symbol()).spell(token)
-                });
-                total += first_len + second_len;
-                (
-                    u64::from(first) << second_len | u64::from(second),
-                    first_len + second_len,
-                )
-            })
-        });
-        (total, pairs)
-    };
-    block.append(
-        &mut bits,
-        quads.len().div_ceil(QUADS as u32),
-        measure,
-        |pairs, bits| {
-            unrolled::<{ 2 * QUADS }>(|k| {
-                let (value, len) = pairs[k / 2][k % 2];
-                bits.put(value, len);
-            });
-        },
-    );
+    let bits = spell_in_place(block, quads, table);
 
     // An item tests the bytes that start at 56 bits. The last of them ends within the next 8.
     let (words, count) = (bits.filled(), bits.count());
@@ -122,4 +90,50 @@ pub fn pack(
         };
         chunks.set(chunk, packed);
     });
+}
+
+/// A phase that overwrites `quads` with the bits of their tokens.
+#[device]
+fn spell_in_place<'a>(
+    block: &mut Block<128>,
+    quads: Out<'a, Quad>,
+    table: Shared<Code>,
+) -> Bits<'a> {
+    let spell = |token: Token| table.get(token.symbol() % TABLE_ROOM).spell(token);
+    let measure = |item: u32| {
+        let mut len = 0;
+        let halves: [[Spelling; 2]; QUADS] = array(|k| {
+            let index = item * QUADS as u32 + k as u32;
+            let blanks = Quad([Token::BLANK.0; 4]);
+            let Quad(tokens) = if k == 0 || index < quads.len() {
+                quads.get(index)
+            } else {
+                blanks
+            };
+            let [a, b, c, d] = array(|k| spell(Token(tokens[k])));
+            len += a.len + b.len + c.len + d.len;
+            [a.then(b), c.then(d)]
+        });
+        (len, halves)
+    };
+    let write = |halves: [[Spelling; 2]; QUADS], bits: &mut Bits| {
+        unrolled::<QUADS>(|k| {
+            // Nearly every quad fits in one word.
+            let [first, mut rest] = halves[k];
+            if first.len + rest.len <= 64 {
+                rest = first.then(rest);
+            } else {
+                bits.put(first.bits, first.len);
+            }
+            bits.put(rest.bits, rest.len);
+        });
+    };
+    let mut bits = Bits::new(quads.cast());
+    block.append(
+        &mut bits,
+        quads.len().div_ceil(QUADS as u32),
+        measure,
+        write,
+    );
+    bits
 }

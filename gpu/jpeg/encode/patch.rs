@@ -1,16 +1,18 @@
-//! The 8x8 pixels under a luma unit. Past the image's edges, the last row and column repeat.
-//!
-//! All rows are read before any is used, so that a GPU waits for memory once.
+//! The pixels under some rows of a luma unit. Past the image's edges, the last row and column repeat.
 
 use warpix_kernel::lanes::{Ints, LANES};
 use warpix_kernel::prelude::*;
 
-use super::tile::Tile;
+use super::layout::Layout;
 
-/// For each lane, 8x8 pixels of `C` bytes.
+/// The rows that are read at once, so that their waits for memory overlap. A GPU has registers for
+/// no more.
+pub const ROWS: u32 = PerDevice { gpu: 4, cpu: 8 }.here();
+
+/// For each lane, [`ROWS`] of eight pixels of `C` bytes.
 pub struct Patch<'a, const C: usize> {
     /// Each row's first 16 bytes and its last 16, which overlap.
-    rows: [[[Ints; 4]; 2]; 8],
+    rows: [[[Ints; 4]; 2]; ROWS as usize],
     /// The image's last column.
     edge: In2d<'a, [u8; C]>,
     /// The image's row at which the patch starts.
@@ -21,23 +23,30 @@ pub struct Patch<'a, const C: usize> {
 
 #[device]
 impl<'a, const C: usize> Patch<'a, C> {
-    /// The pixels under luma unit `unit`, for a slot in each lane.
-    pub fn read(pixels: In2d<'a, u8>, tile: Tile, unit: u32, slot: u32) -> Self {
-        let layout = tile.layout;
-        let corners: [_; LANES as usize] =
-            array(|lane| layout.corner(tile.mcu_in(slot + lane as u32), unit));
+    /// The pixels from row `first_row` below each lane's corner.
+    pub fn read(
+        pixels: In2d<'a, u8>,
+        layout: Layout,
+        corners: [[u32; 2]; LANES as usize],
+        first_row: u32,
+    ) -> Self {
         let mut patch = Self {
-            rows: [[[Ints::splat(0); 4]; 2]; 8],
+            rows: [[[Ints::splat(0); 4]; 2]; ROWS as usize],
             edge: pixels.cast().window(layout.width - 1, 0, 1, layout.height),
-            top: Ints::from_fn(|lane| corners[lane][1] as i32),
+            top: Ints::from_fn(|lane| (corners[lane][1] + first_row) as i32),
             columns: Ints::from_fn(|lane| layout.width as i32 - corners[lane][0] as i32),
         };
         // Rows are padded to whole MCUs, so these reads stay in range.
         let eights = pixels.cast::<[u64; C]>();
-        gpu_unrolled::<8>(|y| {
+        let next_tile = layout.mcu.in_tile() * layout.mcu.across;
+        gpu_unrolled::<{ ROWS as usize }>(|y| {
             let row: [_; LANES as usize] = array(|lane| {
-                let [left, top] = corners[lane];
-                eights.get(left / 8, (top + y as u32).min(layout.height - 1))
+                let (x, y) = (
+                    corners[lane][0] / 8,
+                    corners[lane][1] + first_row + y as u32,
+                );
+                eights.prefetch(x + next_tile, y);
+                eights.get(x, y.min(layout.height - 1))
             });
             patch.rows[y] = [
                 Ints::from_quads(|lane| cast([row[lane][0], row[lane][C / 2]])),

@@ -14,7 +14,7 @@ use super::pack::{Packed, bits_from};
 /// The most blocks worth launching. They share the chunks evenly.
 pub const MOST_BLOCKS: u32 = 256;
 
-const THREADS: usize = 128;
+const THREADS: usize = 192;
 
 /// Where a chunk starts in the scan.
 #[derive(Clone, Copy)]
@@ -74,7 +74,7 @@ impl Place {
 }
 
 /// Writes the scan's `length`, and the `scan` itself if it fits.
-#[kernel(shared = 32)]
+#[kernel(shared = 8 * THREADS)]
 pub fn stuff(
     block: &mut Block<THREADS>,
     rows: In2d<u64>,
@@ -103,8 +103,7 @@ pub fn stuff(
 /// Where chunk `index` starts. Each thread takes a run of the chunks before it.
 #[device]
 fn find_place(block: &mut Block<THREADS>, chunks: In<Packed>, index: u32) -> Place {
-    let bytes = block.shared::<u64>(1);
-    block.fill(bytes, |_| 0);
+    let bytes = block.shared::<u64>(THREADS as u32);
     let run = |thread: u32| index * thread / THREADS as u32..index * (thread + 1) / THREADS as u32;
     let bits = block.scan(
         0,
@@ -120,13 +119,11 @@ fn find_place(block: &mut Block<THREADS>, chunks: In<Packed>, index: u32) -> Pla
             for earlier in run(thread) {
                 place.take(chunks, earlier);
             }
-            bytes.atomic_add(0, place.bytes);
+            bytes.set(thread, place.bytes);
         },
     );
-    Place {
-        bits,
-        bytes: bytes.get(0),
-    }
+    let bytes = block.reduce(bytes.len(), 0, |a, b| a + b, |thread| bytes.get(thread));
+    Place { bits, bytes }
 }
 
 /// A phase that writes `share` of `words`. An item takes eight bytes, and the last the straddling one.

@@ -13,7 +13,7 @@ use core::hint::select_unpredictable;
 use warpix_kernel::List;
 use warpix_kernel::prelude::*;
 
-use super::tokens::{AC_SYMBOLS, CLASS_SYMBOLS, DC_SYMBOLS, Token};
+use super::tokens::{self, DC_RUN, Token};
 
 /// The most bits in a code.
 pub const LONGEST: u32 = 16;
@@ -36,12 +36,30 @@ impl Code {
         Self(code << following << Self::LENGTH_BITS | (length + following))
     }
 
-    /// All the bits of `token`, whose code this is, and their number: at most 27.
-    pub(super) fn spell(self, token: Token) -> (u32, u32) {
-        (
-            self.0 >> Self::LENGTH_BITS | token.bits(),
-            self.0 % (1 << Self::LENGTH_BITS),
-        )
+    /// All the bits of `token`, whose code this is: at most 27.
+    pub(super) fn spell(self, token: Token) -> Spelling {
+        Spelling {
+            bits: (self.0 >> Self::LENGTH_BITS | token.bits()).into(),
+            len: self.0 % (1 << Self::LENGTH_BITS),
+        }
+    }
+}
+
+/// The bits of one or more tokens.
+#[derive(Clone, Copy)]
+pub(super) struct Spelling {
+    pub bits: u64,
+    pub len: u32,
+}
+
+#[device]
+impl Spelling {
+    /// These bits, and then those of `next`. Together they must fit in 64.
+    pub fn then(self, next: Self) -> Self {
+        Self {
+            bits: self.bits << next.len | next.bits,
+            len: self.len + next.len,
+        }
     }
 }
 
@@ -53,16 +71,12 @@ type Leaf = u64;
 #[kernel(shared = 12 << 10)]
 pub fn build_tables(block: &mut Block, histogram: Out<u32>, codes: Out<Code>, tables: Out<u8>) {
     let (class, is_dc) = (block.x() / 2, block.x() % 2 == 1);
-    let (first, symbols) = if is_dc {
-        (AC_SYMBOLS, DC_SYMBOLS)
-    } else {
-        (0, AC_SYMBOLS)
-    };
-    let histogram = histogram.slice(class * CLASS_SYMBOLS + first, symbols);
-    let codes = codes.slice(class * CLASS_SYMBOLS + first, symbols);
+    let (first_run, runs) = if is_dc { (DC_RUN, 1) } else { (0, 16) };
+    // In a file, a symbol is a byte: its run and its size.
+    let index_of = |byte: u32| tokens::symbol(first_run + byte / 16, class, byte % 16);
     let table = tables.slice(block.x() * TABLE_BYTES, TABLE_BYTES);
 
-    let leaves = sort_leaves(block, histogram);
+    let leaves = sort_leaves(block, 16 * runs, |symbol| histogram.get(index_of(symbol)));
     let longer = code_lengths(block, leaves);
     let with_length = |length: u32| longer.get(length - 1) - longer.get(length);
 
@@ -81,30 +95,29 @@ pub fn build_tables(block: &mut Block, histogram: Out<u32>, codes: Out<Code>, ta
             leaves.get(leaf) as u32,
             first_code + longer.get(length - 1) - 1 - leaf,
         );
-        codes.set(symbol, Code::new(symbol, code, length));
+        codes.set(index_of(symbol), Code::new(symbol, code, length));
         table.set(LONGEST + place, symbol as u8);
-        histogram.set(symbol, 0);
+        histogram.set(index_of(symbol), 0);
     });
 }
 
 /// A stand-in of no weight, and then the symbols that occur, the rarest first.
 #[device]
-fn sort_leaves<'b>(block: &mut Block<'b>, histogram: Out<u32>) -> Shared<'b, Leaf> {
+fn sort_leaves<'b>(
+    block: &mut Block<'b>,
+    symbols: u32,
+    count_of: impl Fn(u32) -> u32 + Sync,
+) -> Shared<'b, Leaf> {
     let mut found = List::new(block.shared::<Leaf>(LEAVES - 1));
     let measure = |symbol: u32| {
-        let count = histogram.get(symbol);
+        let count = count_of(symbol);
         ((count != 0) as u32, (count, symbol))
     };
-    block.append(
-        &mut found,
-        histogram.len(),
-        measure,
-        |(count, symbol), found| {
-            if count != 0 {
-                found.push(Leaf::from(count) << 32 | Leaf::from(symbol));
-            }
-        },
-    );
+    block.append(&mut found, symbols, measure, |(count, symbol), found| {
+        if count != 0 {
+            found.push(Leaf::from(count) << 32 | Leaf::from(symbol));
+        }
+    });
 
     let found = found.filled();
     let sorted = block.shared(LEAVES).slice(0, found.len() + 1);

@@ -6,46 +6,61 @@
 //!
 //! Tokens travel four at a time, in a [`Quad`]. Blanks fill a unit's last one.
 
-use core::hint::select_unpredictable;
-
 use warpix_kernel::prelude::*;
 use warpix_kernel::{List, Output};
 
 use super::tile::Tile;
 
-/// The AC symbols of a class come first: 16 times a run of zeros, plus the size of a value.
-pub const AC_SYMBOLS: u32 = 256;
-/// Its DC symbols follow: the size of a difference.
-pub const DC_SYMBOLS: u32 = 16;
-/// The symbols of luma, or of chroma.
-pub const CLASS_SYMBOLS: u32 = AC_SYMBOLS + DC_SYMBOLS;
-/// The symbols of both classes.
-pub const SYMBOLS: u32 = 2 * CLASS_SYMBOLS;
+/// Stands for the run of a DC coefficient, which has none.
+pub const DC_RUN: u32 = 16;
+/// The symbols of all four tables.
+pub const SYMBOLS: u32 = symbol(DC_RUN + 1, 0, 0);
+
+/// The number, across all tables, of the symbol for a value of `size` bits after `run` zeros.
+#[device]
+pub const fn symbol(run: u32, class: u32, size: u32) -> u32 {
+    32 * run + 16 * class + size
+}
+
 /// The most quads that one unit gives.
 pub const UNIT_QUADS: u32 = 16;
 
 /// A symbol in the high half, and the bits that follow it in the low half.
-#[derive(Clone, Copy)]
-pub(super) struct Token(pub u32);
+#[derive(Clone, Copy, Portable)]
+#[repr(C)]
+pub struct Token(pub(super) u32);
 
 #[device]
 impl Token {
     /// Fills a quad. Its symbol is one past the real ones, and has a code of no bits.
-    pub const BLANK: Self = Self(SYMBOLS << 16);
+    pub(super) const BLANK: Self = Self(SYMBOLS << 16);
+    /// The values that tokens can stand for, half of them negative.
+    const VALUES: u32 = 1 << 12;
 
-    /// The token whose symbol is `base` plus the size of `value`.
-    fn new(base: u32, value: i32) -> Self {
-        let size = u32::BITS - value.unsigned_abs().leading_zeros();
-        // A negative value is sent as its ones' complement.
-        let bits = (value + (value >> 31)) as u32 & ((1 << size) - 1);
-        Self((base + size) << 16 | bits)
+    /// The token for each value, in luma and after no zeros. Looking it up is quicker than making it.
+    pub fn table() -> impl Iterator<Item = Self> {
+        let half = Self::VALUES as i32 / 2;
+        (0..half).chain(-half..0).map(|value| {
+            let size = u32::BITS - value.unsigned_abs().leading_zeros();
+            // A negative value is sent as its ones' complement.
+            let bits = (value + (value >> 31)) as u32 & ((1 << size) - 1);
+            Self(symbol(0, 0, size) << 16 | bits)
+        })
     }
 
-    pub fn symbol(self) -> u32 {
+    /// The token for `value` after `run` zeros, and a blank if no symbol has so long a run.
+    fn look_up(table: In<Self>, run: u32, class: u32, value: i32) -> Self {
+        let Self(plain) = table
+            .slice(0, Self::VALUES)
+            .get(value as u32 % Self::VALUES);
+        Self((plain + (symbol(run, class, 0) << 16)).min(Self::BLANK.0))
+    }
+
+    pub(super) fn symbol(self) -> u32 {
         self.0 >> 16
     }
 
-    pub fn bits(self) -> u32 {
+    pub(super) fn bits(self) -> u32 {
         self.0 & 0xffff
     }
 }
@@ -55,6 +70,7 @@ impl Token {
 pub(super) fn tokenize<const THREADS: usize>(
     block: &mut Block<THREADS>,
     tile: Tile,
+    table: In<Token>,
     quads: &mut List<Quad, Output>,
     counts: Shared<u32>,
 ) {
@@ -67,21 +83,22 @@ pub(super) fn tokenize<const THREADS: usize>(
         (coded.count_ones().div_ceil(4), (unit, slot, coded))
     };
     let write = |(unit, slot, mut coded): (u32, u32, u64), quads: &mut List<Quad, Output>| {
-        let (levels, ac_base) = (tile.values(unit, slot), mcu.class(unit) * CLASS_SYMBOLS);
-        // Only the first token, for DC, has another base and a prediction.
-        let (mut base, mut prediction) = (ac_base + AC_SYMBOLS, predict(tile, unit, slot));
+        let (levels, class) = (tile.values(unit, slot), mcu.class(unit));
+        // These two are zero after the first token, which is for DC.
+        let (mut dc_run, mut prediction) = (DC_RUN, predict(tile, unit, slot));
         let mut next = 0;
         while coded != 0 {
-            quads.push(Quad(array(|_| {
+            let tokens: [_; 4] = array(|_| {
+                // Past the last coefficient the run is 32, which gives a blank.
                 let run = (coded as u32).trailing_zeros();
                 let value = i32::from(levels.get((next + run) % 64)) - prediction;
-                let token = Token::new(base + 16 * run, value);
-                let token = select_unpredictable(coded as u32 != 0, token, Token::BLANK);
-                counts.atomic_add(token.symbol(), 1);
+                let token = Token::look_up(table, run + dc_run, class, value);
                 (coded, next) = (coded >> 1 >> run, next + run + 1);
-                (base, prediction) = (ac_base, 0);
-                token.0
-            })));
+                (dc_run, prediction) = (0, 0);
+                token
+            });
+            quads.push(Quad(array(|k| tokens[k].0)));
+            unrolled::<4>(|k| _ = counts.atomic_add(tokens[k].symbol(), 1));
         }
     };
     block.append(quads, mcus * mcu.units(), measure, write);

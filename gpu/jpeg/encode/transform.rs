@@ -10,9 +10,9 @@ use super::color;
 use super::dct::{self, Scales};
 use super::layout::{Layout, Mcu, TILE_UNITS, TILES_IN_CHUNK};
 use super::tile::Tile;
-use super::tokens::{self, SYMBOLS};
+use super::tokens::{self, SYMBOLS, Token};
 
-/// An image, and how finely to keep it.
+/// An image, and the tables that make tokens of it.
 #[derive(Clone, Copy, Argument)]
 #[repr(C)]
 pub struct Source<'a> {
@@ -20,6 +20,8 @@ pub struct Source<'a> {
     pub pixels: In2d<'a, u8>,
     /// For luma and for chroma.
     pub scales: In<'a, Scales>,
+    /// [`Token::table`].
+    pub tokens: In<'a, Token>,
     /// Pixels in a row, without its padding.
     pub width: u32,
     /// Rows of pixels.
@@ -31,7 +33,7 @@ pub struct Source<'a> {
 #[kernel(
     (ACROSS, DOWN, C) in [(1, 1, 1), (1, 1, 3), (2, 1, 3), (2, 2, 3)],
     shared = Tile::BYTES + 4 * (SYMBOLS + 8),
-    min_blocks = 3,
+    min_blocks = if C == 1 || DOWN == 2 { 4 } else { 3 },
 )]
 pub fn transform<const ACROSS: u32, const DOWN: u32, const C: usize>(
     block: &mut Block<{ TILE_UNITS as usize }>,
@@ -66,7 +68,7 @@ pub fn transform<const ACROSS: u32, const DOWN: u32, const C: usize>(
         if layout.has_outside_units() {
             tokens::blank_outside_units(block, tile);
         }
-        tokens::tokenize(block, tile, &mut quads, counts);
+        tokens::tokenize(block, tile, source.tokens, &mut quads, counts);
     });
 
     block.for_each(SYMBOLS, |symbol| {

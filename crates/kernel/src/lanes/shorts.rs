@@ -13,11 +13,11 @@ unsafe impl Plain for Shorts {}
 
 #[device]
 impl Shorts {
-    /// The same values, to compute on.
+    /// The same values, to compute on. None may be negative.
     pub fn widen(self) -> Ints {
         vector!(
-            avx2: Ints(_mm256_cvtepi16_epi32(core::mem::transmute::<Self, __m128i>(self))),
-            each: Ints::from_fn(|lane| self.0[lane].into()),
+            avx2: Ints(_mm256_cvtepu16_epi32(core::mem::transmute::<Self, __m128i>(self))),
+            each: Ints::from_fn(|lane| (self.0[lane] as u16).into()),
         )
     }
 }

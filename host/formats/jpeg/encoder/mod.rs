@@ -10,7 +10,7 @@ use warpix_gpu::jpeg::encode::layout::{Layout, Mcu, TILES_IN_CHUNK};
 use warpix_gpu::jpeg::encode::pack::{Packed, pack};
 use warpix_gpu::jpeg::encode::stuff::{MOST_BLOCKS, stuff};
 use warpix_gpu::jpeg::encode::tables::{Code, TABLE_BYTES, build_tables};
-use warpix_gpu::jpeg::encode::tokens::{SYMBOLS, UNIT_QUADS};
+use warpix_gpu::jpeg::encode::tokens::{SYMBOLS, Token, UNIT_QUADS};
 use warpix_gpu::jpeg::encode::transform::{Source, transform};
 use warpix_kernel::Quad;
 use warpix_runtime::{Blocks, Buffer, Buffer2d, HostBuffer};
@@ -20,7 +20,7 @@ use super::marker;
 use crate::device::{Result, Stream};
 use crate::formats::{EncodeOptions, Quality, Subsampling};
 use crate::frame::Frame;
-use crate::raster::{Depth, Size};
+use crate::raster::{Channels, Depth, Size};
 
 /// The output starts with the scan's length, as a `u64`. The tables follow, and then the scan.
 const TABLES_AT: u32 = 8;
@@ -43,6 +43,7 @@ struct Kept {
     quality: Quality,
     steps: Steps,
     scales: Buffer<Scales>,
+    tokens: Buffer<Token>,
     /// All zeros between images.
     histogram: Buffer<u32>,
     codes: Buffer<Code>,
@@ -55,6 +56,13 @@ struct Chunks {
 }
 
 impl Encoder {
+    /// About how many bytes of the device's memory it takes to encode each pixel of these channels.
+    pub fn bytes_per_pixel(channels: Channels, options: &EncodeOptions) -> u64 {
+        let mcu = mcu(channels, options.chroma());
+        let unit_bytes = UNIT_QUADS as usize * size_of::<Quad>() + LIKELY_UNIT_BYTES;
+        (unit_bytes as u64 * u64::from(mcu.units())).div_ceil(64 * u64::from(mcu.luma_units()))
+    }
+
     /// Appends the tables, the scan and the end marker of `frame`, once its stream has finished.
     /// Of `options`, only the quality and the subsampling count.
     ///
@@ -110,19 +118,22 @@ fn layout(frame: &Frame, subsampling: Subsampling) -> Layout {
             .all(|side| (1..=0xFFFF).contains(side)),
         "a JPEG can't be {width}x{height}"
     );
-    let (across, down) = match subsampling {
-        _ if !pixel.channels.has_color() => (1, 1),
-        Subsampling::S444 => (1, 1),
-        Subsampling::S422 => (2, 1),
-        Subsampling::S420 => (2, 2),
+    let mcu = mcu(pixel.channels, subsampling);
+    Layout { mcu, width, height }
+}
+
+fn mcu(channels: Channels, subsampling: Subsampling) -> Mcu {
+    let (across, down, channels) = match subsampling {
+        _ if !channels.has_color() => (1, 1, 1),
+        Subsampling::S444 => (1, 1, 3),
+        Subsampling::S422 => (2, 1, 3),
+        Subsampling::S420 => (2, 2, 3),
     };
-    let channels = pixel.channels.count() as u32;
-    let mcu = Mcu {
+    Mcu {
         across,
         down,
         channels,
-    };
-    Layout { mcu, width, height }
+    }
 }
 
 impl Kept {
@@ -132,6 +143,7 @@ impl Kept {
             quality,
             steps,
             scales: stream.upload(&steps.each_ref().map(Scales::for_steps))?,
+            tokens: stream.upload(&Vec::from_iter(Token::table()))?,
             histogram: stream.zeroed(SYMBOLS as usize)?,
             codes: stream.zeroed(SYMBOLS as usize)?,
         })
@@ -151,6 +163,7 @@ impl Kept {
         let source = Source {
             pixels: frame.view(),
             scales: self.scales.view(),
+            tokens: self.tokens.view(),
             width: layout.width,
             height: layout.height,
         };
