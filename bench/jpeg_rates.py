@@ -14,7 +14,8 @@ SAMPLINGS = ["4:4:4", "4:2:2", "4:2:0", "other"]
 
 
 def numbers(*command, **environment):
-    return [float(line) for line in subprocess.check_output(command, text=True, env=os.environ | environment).split()]
+    output = subprocess.check_output(command, text=True, env=os.environ | environment, timeout=60)
+    return [float(line) for line in output.split()]
 
 
 def describe(path):
@@ -31,7 +32,7 @@ def gpu_name():
 def build_peer(setup, name):
     # The scratch folder is in memory, where programs often may not run.
     program, source = setup.binaries / name, Path(__file__).parent / f"peers/{name}.cpp"
-    subprocess.run(["nvcc", "-O2", source, "-lnvjpeg", "-o", program], check=True)
+    subprocess.run(["nvcc", "-O2", source, "-lnvjpeg", "-o", program], check=True, timeout=60)
     return program
 
 

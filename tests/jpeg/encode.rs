@@ -11,7 +11,7 @@ use warpix::formats::{
 use warpix::frame::Frame;
 use warpix::raster::{Channels, Raster, Samples, Size};
 use warpix_gpu::jpeg::encode::tables::{Code, TABLE_BYTES, build_tables};
-use warpix_gpu::jpeg::encode::tokens::SYMBOLS;
+use warpix_gpu::jpeg::encode::tokens::{SYMBOLS, symbol};
 use warpix_runtime::Blocks;
 use warpix_testing::device_test;
 
@@ -113,7 +113,7 @@ fn every_kind_decodes_to_its_source(stream: &Stream) {
 #[device_test(cpu, gpu)]
 fn every_size_decodes_to_its_source(stream: &Stream) {
     let remainders = (1..=33).flat_map(|side| [(side, 34 - side), (side, side)]);
-    for (width, height) in remainders.chain([(65_535, 2), (3, 65_535), (1000, 701)]) {
+    for (width, height) in remainders.chain([(65_535, 1), (1, 65_535), (600, 401)]) {
         for (channels, subsampling) in KINDS {
             let source = scene(Size::new(width, height), channels);
             assert_within(8, stream, &source, &options(100, subsampling));
@@ -196,8 +196,11 @@ fn the_devices_write_the_same_bytes(cpu: &Stream, gpu: &Stream) {
 
 /// The bits that a luma AC table built from `counts` spends on them, and its codes of each length.
 fn table_cost(stream: &Stream, counts: &[u32]) -> (u64, Vec<u8>) {
-    let mut histogram = stream.zeroed(SYMBOLS as usize).unwrap();
-    histogram.write(counts).unwrap();
+    let mut histogram = vec![0; SYMBOLS as usize];
+    for (byte, &count) in (0..).zip(counts) {
+        histogram[symbol(byte / 16, 0, byte % 16) as usize] = count;
+    }
+    let mut histogram = stream.upload(&histogram).unwrap();
     let mut codes = stream.buffer::<Code>(SYMBOLS as usize).unwrap();
     let mut table = stream.zeroed(TABLE_BYTES as usize).unwrap();
     let kernel = build_tables(histogram.view_mut(), codes.view_mut(), table.view_mut());

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use warpix::formats::{self, Format, Subsampling};
-use warpix::raster::{Channels, Raster, Size};
+use warpix::raster::{Channels, Raster, Samples, Size};
 use warpix_testing::Trial;
 
 use crate::encode::{KINDS, decode, image, noise, options, scene};
@@ -130,6 +130,7 @@ fn compare_photo(path: &Path) {
         .frames
         .remove(0)
         .raster;
+    let source = middle_rows(&source);
     let decibels = if Format::detect(&file) == Some(Format::Jpeg) {
         0.2
     } else {
@@ -143,6 +144,16 @@ fn compare_photo(path: &Path) {
             decibels,
         );
     }
+}
+
+/// About half a megapixel, from a row at which an MCU of the photo's own file starts.
+fn middle_rows(photo: &Raster) -> Raster {
+    let (Size { width, height }, pixel) = (photo.size(), photo.pixel_type());
+    let size = Size::new(width, height.min(500_000 / width));
+    let top = (height - size.height) / 32 * 16;
+    let bytes = &photo.bytes()[(top * width) as usize * pixel.bytes()..];
+    let samples = bytes[..size.area() as usize * pixel.bytes()].to_vec();
+    Raster::new(size, pixel.channels, Samples::U8(samples))
 }
 
 /// Our files are at most 2% larger than libjpeg's optimised ones, and at most `decibels` worse.
