@@ -5,37 +5,39 @@ use warpix_kernel::prelude::*;
 
 use crate::sample::{Sample, pack, unpack};
 
-/// Gives each lane one quad of the narrower samples, which is two or four quads of the wider.
+/// Gives each lane one quad of the result, as a GPU stores fastest when lanes lie side by side.
 #[kernel((S, T) in [(u8, u16), (u8, f32), (u16, u8), (u16, f32), (f32, u8), (f32, u16)])]
 pub fn convert<S: Sample, T: Sample>(at: Index, source: In2d<u8>, out: Out2d<u8>) {
-    let (source, out) = (
-        source.cast::<Quad>().row(at.y),
-        out.cast::<Quad>().row(at.y),
-    );
-    let (reads, writes) = ((S::BITS / T::BITS).max(1), (T::BITS / S::BITS).max(1));
-    let first = at.x * LANES;
-
-    // Rows of wider samples have fewer samples of padding, so their last quads may be missing.
+    let (source, first) = (source.cast::<Quad>().row(at.y), at.x * LANES);
     let mut quads = [[Ints::splat(0); 4]; 4];
-    gpu_unrolled::<4>(|quad| {
-        let index = first * reads + quad as u32;
-        if (quad as u32) < reads && index < source.len() {
-            quads[quad] = source.get_lanes(index, reads);
-        }
-    });
-    gpu_unrolled::<4>(|quad| {
-        let index = first * writes + quad as u32;
-        if (quad as u32) < writes && index < out.len() {
-            let word = |word: usize| {
-                let start = (quad * 4 + word) * T::PER_WORD;
-                let sample = |k: usize| {
-                    rescale::<S, T>(unpack::<S>(quads.as_flattened(), start + k % T::PER_WORD))
-                };
-                pack::<T>(&array::<_, 4>(sample))
-            };
-            out.set_lanes(index, writes, array(word));
-        }
-    });
+    if S::BITS < T::BITS {
+        let count = 4 * S::BITS / T::BITS;
+        let start = (Ints::numbers() + first as i32) * count as i32;
+        quads[0] = array(|word| {
+            source
+                .cast::<i32>()
+                .gather_clamped(start + (word as u32 % count) as i32)
+        });
+    } else {
+        let count = S::BITS / T::BITS;
+        unrolled::<4>(|quad| {
+            // Rows of wider samples have fewer samples of padding, so the last quads may be missing.
+            let index = first * count + quad as u32;
+            if (quad as u32) < count && index < source.len() {
+                quads[quad] = source.get_lanes(index, count);
+            }
+        });
+    }
+
+    let sample = |index: usize| rescale::<S, T>(unpack::<S>(quads.as_flattened(), index));
+    let word = |word: usize| {
+        pack::<T>(&array::<_, 4>(|k| {
+            sample(word * T::PER_WORD + k % T::PER_WORD)
+        }))
+    };
+    out.cast::<Quad>()
+        .row(at.y)
+        .set_lanes(first, 1, array(word));
 }
 
 #[device]

@@ -117,7 +117,7 @@ impl Whole {
 }
 
 /// Gives each channel of each patch a record: of `image`, or with `SUBTRACTS` of `image - other`.
-#[kernel(S in [u8, u16, f32], SUBTRACTS in [false, true], shared = 4 * WORDS as u32 * 32)]
+#[kernel(S in [u8, u16, f32], SUBTRACTS in [false, true], min_blocks = 4, shared = 4 * WORDS as u32 * 32)]
 pub fn moments<S: Sample, const SUBTRACTS: bool>(
     block: &mut Block<WORDS>,
     image: Image,

@@ -42,11 +42,8 @@ def invert(source, _, out):
     npp_function("Not_8u_C3R")(*plane(source), *plane(out), size(source))
 
 
-def to_float(frames):
-    import cvcuda
-
-    tensor = cvcuda.as_tensor(frames, "NHWC")
-    return lambda: cvcuda.convertto(tensor, cvcuda.Type.F32, scale=1 / 255)
+def to_float(source, _, out):
+    npp_function("Scale_8u32f_C3R")(*plane(source), *plane(out), size(source), c_float(0), c_float(1))
 
 
 def clahe(frames):
@@ -114,7 +111,7 @@ ROWS = [
     Row("Invert", "invert=", [npp(invert, limit=0)]),
     Row("Grey", "gray=", [npp(gray, (4000, 6000, 1), limit=0.6)]),
     Row("Five per-pixel operations", FIVE, []),
-    Row("To float", "depth=32", [Peer("CV-CUDA", to_float)]),
+    Row("To float", "depth=32", [npp(to_float, (4000, 6000, 12), align=lambda image: image.view("float32"))]),
     Row("Auto-level", "auto-level=", [npp(auto_level, limit=0.6)]),
     # CV-CUDA equalizes each channel by itself, which shifts colours. warpix equalizes luma.
     Row("Equalize", "equalize=", [cv_cuda(lambda cv, x: cv.histogrameq(x, cv.Type.U8), limit=255)]),

@@ -45,8 +45,7 @@ pub(super) fn with_depth(frame: &Frame, depth: Depth) -> Result<Frame> {
         return Ok(frame.share()?);
     }
     let mut converted = Frame::new(stream, size, PixelType::new(pixel.channels, depth))?;
-    let narrower = PixelType::new(pixel.channels, pixel.depth.min(depth));
-    let lanes = (size.width * narrower.bytes() as u32).div_ceil(16);
+    let lanes = (size.width * converted.pixel_type().bytes() as u32).div_ceil(16);
     let grid = Items::new_2d(lanes.div_ceil(stream.pick(LANES_ON)), size.height);
     let (source, out) = (frame.view(), converted.view_mut());
     match (pixel.depth, depth) {

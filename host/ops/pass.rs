@@ -11,7 +11,7 @@ use crate::raster::{Channels, PixelType};
 
 /// Groups of pixels for each block.
 const GROUPS: PerDevice<u32> = PerDevice {
-    gpu: 128,
+    gpu: 256,
     cpu: 1024,
 };
 
