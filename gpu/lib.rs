@@ -18,6 +18,7 @@ pub mod curve;
 pub mod depth;
 pub mod equalize;
 pub mod filter;
+pub mod flip;
 pub mod histogram;
 pub mod jpeg;
 pub mod lab;

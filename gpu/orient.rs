@@ -1,4 +1,4 @@
-//! The eight ways to turn and mirror an image.
+//! The four orientations that turn rows into columns. [`flip`](crate::flip) has the others.
 //!
 //! An item gathers the `N` output pixels that fill `C` quads. Neighbouring threads read
 //! neighbouring source pixels, so loads are coalesced whichever way the image turns. The quads wait
@@ -52,13 +52,8 @@ pub fn orient<Unit: Portable, const C: usize, const N: usize>(
     // An odd number of quads in a row keeps a column's stores in different banks.
     let staged = block.shared_2d::<Quad>(quads + 1, TILE[1]);
 
-    let turns = mapping.across[0] == 0;
     block.for_each(TILE[0] * TILE[1], |item| {
-        let (group, row) = if turns {
-            (item / TILE[1], item % TILE[1])
-        } else {
-            (item % TILE[0], item / TILE[0])
-        };
+        let (group, row) = (item / TILE[1], item % TILE[1]);
         let (x, y) = (left + group * N as u32, top + row);
         if row >= out.height() || group * C as u32 >= out.width() {
             return;

@@ -87,6 +87,15 @@ pub fn nearest_index(index: i32, len: u32) -> u32 {
     (index.max(0) as u32).min(len - 1)
 }
 
+/// Zero for a NaN, and the largest float for an infinity, so that neither spreads or upsets an order.
+#[device]
+fn finite(value: Floats) -> Floats {
+    value.clamp(0.0, f32::MAX)
+        + value
+            .at_most(Floats::splat(0.0))
+            .at_least(Floats::splat(f32::MIN))
+}
+
 /// A lane's byte as a float that is [`BYTE_BIAS`] too large, which takes one instruction.
 #[device]
 pub fn biased_byte(word: Ints, byte: usize) -> Floats {
@@ -102,7 +111,7 @@ pub const BYTE_BIAS: f32 = 32_768.5;
 #[device]
 impl Source<'_> {
     /// Quads from `first` on, one for each lane, of `ROWS` rows from `top` down. Rows past an edge
-    /// repeat it. A NaN reads as zero, so that it neither spreads nor upsets an order.
+    /// repeat it.
     pub fn quads<const ROWS: usize>(&self, first: u32, top: i32) -> [Samples; ROWS] {
         let y = |row: usize| nearest_index(top + row as i32, self.rows.height());
         let mut rows = [[Floats::splat(0.0); 4]; ROWS];
@@ -120,8 +129,7 @@ impl Source<'_> {
             }),
             Depth::F32 => gpu_unrolled::<ROWS>(|row| {
                 let samples: Samples = cast(self.rows.row(y(row)).get_lanes(first, 1));
-                let zero = Floats::splat(0.0);
-                rows[row] = array(|k| samples[k].at_least(zero) + samples[k].at_most(zero));
+                rows[row] = array(|k| finite(samples[k]));
             }),
         }
         if self.format.straight_alpha {
@@ -135,40 +143,48 @@ impl Source<'_> {
 
     /// The pixel nearest to `x`, `y`.
     pub fn pixel(&self, x: i32, y: i32) -> Pixel {
-        let (x, y) = (
-            nearest_index(x, self.format.width),
-            nearest_index(y, self.rows.height()),
-        );
-        let pixel = match self.format.depth {
-            Depth::U8 => self.read::<u8>(x, y),
-            Depth::U16 => self.read::<u16>(x, y),
-            Depth::F32 => {
-                let pixel = self.read::<f32>(x, y);
-                array(|k| if pixel[k].is_nan() { 0.0 } else { pixel[k] })
-            }
-        };
-        let opacity = if self.format.straight_alpha {
-            pixel[3] * self.format.level
-        } else {
-            1.0
-        };
-        array(|k| if k < 3 { pixel[k] * opacity } else { pixel[k] })
+        self.pixels::<1>(x, y)[0]
     }
 
-    fn read<S: Sample + Into<f32>>(&self, x: u32, y: u32) -> Pixel {
-        let (row, channels) = (self.rows.cast::<S>().row(y), self.format.channels);
-        let sample = |channel: u32| row.get(x * channels + channel).into();
-        let [green, blue] = if channels > 2 {
-            [sample(1), sample(2)]
-        } else {
-            [0.0; 2]
+    /// [`pixel`](Self::pixel) for `ROWS` rows from `top` down, whose loads then overlap.
+    pub fn pixels<const ROWS: usize>(&self, x: i32, top: i32) -> [Pixel; ROWS] {
+        let x = nearest_index(x, self.format.width);
+        let ys = array(|row| nearest_index(top + row as i32, self.rows.height()));
+        let mut pixels: [Pixel; ROWS] = match self.format.depth {
+            Depth::U8 => self.read::<u8, ROWS>(x, ys, f32::from),
+            Depth::U16 => self.read::<u16, ROWS>(x, ys, f32::from),
+            Depth::F32 => self.read(x, ys, |sample| finite(Floats::splat(sample)).lane(0)),
         };
-        let alpha = if self.format.straight_alpha {
-            sample(channels - 1)
-        } else {
-            0.0
-        };
-        [sample(0), green, blue, alpha]
+        if self.format.straight_alpha {
+            unrolled::<ROWS>(|row| {
+                unrolled::<3>(|k| pixels[row][k] *= pixels[row][3] * self.format.level)
+            });
+        }
+        pixels
+    }
+
+    fn read<S: Sample + Default, const ROWS: usize>(
+        &self,
+        x: u32,
+        ys: [u32; ROWS],
+        value: impl Fn(S) -> f32,
+    ) -> [Pixel; ROWS] {
+        let (rows, none) = (self.rows.cast::<S>(), S::default());
+        let mut pixels = [[none; 4]; ROWS];
+        let first = x * self.format.channels;
+        let sample = |row: usize, channel: u32| rows.get(first + channel, ys[row]);
+        gpu_unrolled::<ROWS>(|row| pixels[row][0] = sample(row, 0));
+        if self.format.channels > 2 {
+            gpu_unrolled::<ROWS>(|row| {
+                (pixels[row][1], pixels[row][2]) = (sample(row, 1), sample(row, 2))
+            });
+        }
+        if self.format.straight_alpha {
+            gpu_unrolled::<ROWS>(|row| pixels[row][3] = sample(row, self.format.channels - 1));
+        }
+        let mut values = [[0.0; 4]; ROWS];
+        gpu_unrolled::<ROWS>(|row| values[row] = array(|k| value(pixels[row][k])));
+        values
     }
 }
 

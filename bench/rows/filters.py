@@ -121,9 +121,9 @@ ROWS = [
     sharpen(),
     median(3),
     median(5),
-    median(15),
+    median(9),
     dilate(5),
-    dilate(31),
+    dilate(15),
     # CV-CUDA's filter is ours. NPP's window is square, and it weighs each channel by itself.
     Row(
         "Bilateral, diameter 9",

@@ -8,7 +8,8 @@ use warpix_kernel::lanes::{Floats, Ints, LANES};
 use warpix_kernel::prelude::*;
 
 use crate::curve::exp2;
-use crate::surface::{BYTE_BIAS, Source, Target, biased_byte};
+use crate::sample::Sample;
+use crate::surface::{Source, Target, nearest_index};
 
 /// Pixels across and down a tile.
 pub const TILE: u32 = 32;
@@ -19,14 +20,14 @@ pub const PITCH: u32 = TILE + 2 * LARGEST_RADIUS;
 /// Entries in the table of likenesses: one for each distance that four bytes can have.
 pub const DISTANCES: u32 = 1024;
 
-/// One pixel of a window.
+/// Two pixels of a window.
 #[derive(Clone, Copy, Portable)]
-#[repr(C, align(8))]
-pub struct Tap {
+#[repr(C, align(16))]
+pub struct Taps {
     /// Words from the window's top left corner.
-    pub offset: u32,
-    /// What it would weigh if its colour were the centre's.
-    pub weight: f32,
+    pub offsets: [u32; 2],
+    /// What each would weigh if its colour were the centre's.
+    pub weights: [f32; 2],
 }
 
 /// Which pixels count, and how much.
@@ -37,102 +38,160 @@ pub struct Window<'a> {
     pub step: u32,
     /// How many steps it reaches from its centre.
     pub radius: u32,
-    /// Its pixels.
-    pub taps: In<'a, Tap>,
+    /// Its pixels, two at a time.
+    pub taps: In<'a, Taps>,
     /// A colour counts `2^(falloff d²)`, where `d` adds up how far each channel is from the centre's.
     pub falloff: f32,
 }
 
-/// The shared memory that a block needs.
+/// The shared memory that a block needs, with this many words for a pixel.
 pub const fn shared_bytes(radius: u32, words: u32) -> u32 {
     4 * (PITCH * (TILE + 2 * radius) * words + DISTANCES)
 }
 
-/// A pixel takes `WORDS` of shared memory: one for opaque bytes, and otherwise four floats.
-#[kernel(WORDS in [1, 4])]
-pub fn bilateral<const WORDS: usize>(
-    block: &mut Block,
-    source: Source,
-    window: Window,
-    out: Target,
-) {
-    let Window { step, radius, .. } = window;
-    let corner = |block: u32| block / step * step * TILE + block % step;
-    let (left, top, side) = (corner(block.x()), corner(block.y()), TILE + 2 * radius);
-    let likeness = |distance: Floats| exp2(distance * distance * window.falloff);
+#[device]
+impl Window<'_> {
+    fn likeness(&self, distance: Floats) -> Floats {
+        exp2(distance * distance * self.falloff)
+    }
 
-    let table = block.shared::<f32>(DISTANCES);
-    if WORDS == 1 {
-        block.for_each(DISTANCES / LANES, |item| {
-            let distances = (Ints::numbers() + (item * LANES) as i32).to_floats();
-            table.set_run(item * LANES, cast(likeness(distances)));
+    /// Filters this block's tile, with pixels of `WORDS` words, which `load` reads. `add` adds two
+    /// weighted pixels to the sums of a centre, and `store` gets each pixel's place and sums.
+    fn filter<const WORDS: usize, const SUMS: usize>(
+        &self,
+        block: &mut Block,
+        load: impl Fn(i32, i32) -> [i32; WORDS] + Sync,
+        add: impl Fn([Ints; SUMS], [Ints; WORDS], [[Ints; WORDS]; 2], [f32; 2]) -> [Ints; SUMS] + Sync,
+        store: impl Fn(u32, u32, [i32; SUMS]) + Sync,
+    ) {
+        let Self { step, radius, .. } = *self;
+        let corner = |block: u32| block / step * step * TILE + block % step;
+        let (left, top, side) = (corner(block.x()), corner(block.y()), TILE + 2 * radius);
+        let planes: [_; WORDS] = array(|_| block.shared::<i32>(PITCH * side));
+        block.for_each_2d(side, side / 2, |x, pair| {
+            let along =
+                |start: u32, offset: u32| (start + offset * step) as i32 - (radius * step) as i32;
+            let mut pixels = [[0; WORDS]; 2];
+            gpu_unrolled::<2>(|row| {
+                pixels[row] = load(along(left, x), along(top, 2 * pair + row as u32))
+            });
+            unrolled::<WORDS>(|k| {
+                unrolled::<2>(|row| {
+                    planes[k].set((2 * pair + row as u32) * PITCH + x, pixels[row][k])
+                })
+            });
+        });
+
+        block.for_each_2d(TILE / LANES, TILE / 4, |item, group| {
+            let (x, y) = (item * LANES, group * 4);
+            let pixel = |offset: u32, row: usize| -> [Ints; WORDS] {
+                let column = |k: usize| planes[k].slice(y * PITCH + x + offset, 3 * PITCH + LANES);
+                array(|k| cast(column(k).get_run(row as u32 * PITCH)))
+            };
+            let centres: [_; 4] = array(|row| pixel(radius * PITCH + radius, row));
+            let mut sums = [[Ints::splat(0); SUMS]; 4];
+            for pair in 0..self.taps.len() {
+                let Taps { offsets, weights } = self.taps.get(pair);
+                gpu_unrolled::<4>(|row| {
+                    sums[row] = add(
+                        sums[row],
+                        centres[row],
+                        array(|tap| pixel(offsets[tap], row)),
+                        weights,
+                    );
+                });
+            }
+            gpu_unrolled::<4>(|row| {
+                for lane in 0..LANES {
+                    let sums = array(|k| sums[row][k].lane(lane as usize));
+                    store(
+                        left + (x + lane) * step,
+                        top + (y + row as u32) * step,
+                        sums,
+                    );
+                }
+            });
         });
     }
-    let planes: [_; WORDS] = array(|_| block.shared::<i32>(PITCH * side));
-    block.for_each_2d(side, side, |x, y| {
-        let along =
-            |start: u32, offset: u32| (start + offset * step) as i32 - (radius * step) as i32;
-        let pixel = source.pixel(along(left, x), along(top, y));
-        let bytes = || pixel[0] as i32 | (pixel[1] as i32) << 8 | (pixel[2] as i32) << 16;
-        unrolled::<WORDS>(|k| {
-            planes[k].set(
-                y * PITCH + x,
-                if WORDS == 1 {
-                    bytes()
-                } else {
-                    pixel[k].to_bits() as i32
-                },
-            )
-        });
+}
+
+/// For opaque 8-bit images, whose pixels are one word, and whose weights are 15-bit integers.
+#[kernel]
+pub fn of_bytes(block: &mut Block, source: Source, window: Window, out: Out2d<u8>) {
+    let table = block.shared::<f32>(DISTANCES);
+    block.for_each(DISTANCES / LANES, |item| {
+        let distances = (Ints::numbers() + (item * LANES) as i32).to_floats();
+        table.set_run(
+            item * LANES,
+            cast(window.likeness(distances) * i16::MAX as f32),
+        );
     });
 
-    block.for_each_2d(TILE / LANES, TILE / 4, |item, group| {
-        let (x, y) = (item * LANES, group * 4);
-        let pixels = |offset: u32| -> [[Ints; WORDS]; 4] {
-            let columns: [_; WORDS] =
-                array(|k| planes[k].slice(y * PITCH + x + offset, 3 * PITCH + LANES));
-            array(|row| array(|k| cast(columns[k].get_run(row as u32 * PITCH))))
+    let (rows, width, has_color) = (
+        source.rows.cast::<u8>(),
+        source.format.width,
+        source.format.channels == 3,
+    );
+    // The fourth byte is 1, so that its sum is that of the weights.
+    let load = |x: i32, y: i32| {
+        let (row, x) = (
+            rows.row(nearest_index(y, rows.height())),
+            nearest_index(x, width),
+        );
+        let [red, green, blue] = if has_color {
+            row.cast::<[u8; 3]>().get(x)
+        } else {
+            [row.get(x), 0, 0]
         };
-        let centres = pixels(radius * PITCH + radius);
-        let (mut sums, mut totals) = ([[Floats::splat(0.0); 4]; 4], [Floats::splat(0.0); 4]);
-        for tap in 0..window.taps.len() {
-            let tap = window.taps.get(tap);
-            let pixels = pixels(tap.offset);
-            gpu_unrolled::<4>(|row| {
-                let (pixel, centre) = (pixels[row], centres[row]);
-                let (values, weight): ([Floats; 4], _) = if WORDS == 1 {
-                    (
-                        array(|k| biased_byte(pixel[0], k)),
-                        table.gather(pixel[0].byte_distance(centre[0])),
-                    )
-                } else {
-                    let apart: [Floats; 4] =
-                        array(|k| (pixel[k].as_floats() - centre[k].as_floats()).abs());
-                    (
-                        array(|k| pixel[k].as_floats()),
-                        likeness(apart[0] + apart[1] + apart[2] + apart[3]),
-                    )
-                };
-                let weight = weight * tap.weight;
-                unrolled::<4>(|k| {
-                    if k < 3 || WORDS == 4 {
-                        sums[row][k] = values[k].fma(weight, sums[row][k]);
-                    }
-                });
-                totals[row] = totals[row] + weight;
-            });
-        }
-        gpu_unrolled::<4>(|row| {
-            let bias = if WORDS == 1 { BYTE_BIAS } else { 0.0 };
-            let means: [Floats; 4] = array(|k| sums[row][k] / totals[row] - bias);
-            for lane in 0..LANES {
-                let pixel = array(|k| means[k].lane(lane as usize));
-                out.set_pixel(
-                    left + (x + lane) * step,
-                    top + (y + row as u32) * step,
-                    pixel,
-                );
+        [i32::from_le_bytes([red, green, blue, 1])]
+    };
+    let add =
+        |sums: [Ints; 4], [centre]: [Ints; 1], [[a], [b]]: [[Ints; 1]; 2], weights: [f32; 2]| {
+            // Adding 2^23 leaves the nearest integer in the low bits.
+            let weigh = |pixel: Ints, weight: f32| {
+                let likeness = table.gather(pixel.byte_distance(centre));
+                likeness
+                    .fma(Floats::splat(weight), Floats::splat(8_388_608.0))
+                    .as_ints()
+            };
+            let weights = weigh(a, weights[0]).pick_bytes(weigh(b, weights[1]), 0x5410);
+            let pairs = [a.pick_bytes(b, 0x5140), a.pick_bytes(b, 0x7362)];
+            array(|k| sums[k].add_byte_products(pairs[k / 2], k % 2 == 1, weights))
+        };
+    window.filter(block, load, add, |x, y, sums| {
+        if (x < width) & (y < out.height()) {
+            let share = 1.0 / sums[3] as f32;
+            let mean: [u8; 3] = array(|k| u8::nearest(sums[k] as f32 * share));
+            if has_color {
+                out.cast().set(x, y, mean)
+            } else {
+                out.set(x, y, mean[0])
             }
-        });
+        }
     });
+}
+
+/// For any image. A pixel is four floats, and the fifth sum is that of the weights.
+#[kernel]
+pub fn of_floats(block: &mut Block, source: Source, window: Window, out: Target) {
+    let add = |sums: [Ints; 5], centre: [Ints; 4], pixels: [[Ints; 4]; 2], weights: [f32; 2]| {
+        let (mut sums, centre): ([Floats; 5], [Floats; 4]) = (cast(sums), cast(centre));
+        gpu_unrolled::<2>(|tap| {
+            let pixel: [Floats; 4] = cast(pixels[tap]);
+            let apart: [Floats; 4] = array(|k| (pixel[k] - centre[k]).abs());
+            let weight = window.likeness(apart[0] + apart[1] + apart[2] + apart[3]) * weights[tap];
+            unrolled::<4>(|k| sums[k] = pixel[k].fma(weight, sums[k]));
+            sums[4] = sums[4] + weight;
+        });
+        cast(sums)
+    };
+    window.filter(
+        block,
+        |x, y| cast(source.pixel(x, y)),
+        add,
+        |x, y, sums| {
+            let sums: [f32; 5] = cast(sums);
+            out.set_pixel(x, y, array(|k| sums[k] / sums[4]));
+        },
+    );
 }

@@ -9,7 +9,7 @@ use crate::surface::{Source, Target};
 
 /// `weights` has a row for each column of the window, which spans the windows of four outputs, one
 /// below the other. Where `keep_alpha`, only colours are filtered.
-#[kernel]
+#[kernel(min_blocks = 8)]
 pub fn convolve(
     block: &mut Block<COLUMNS>,
     source: Source,

@@ -185,7 +185,7 @@ fn along_rows<const C: usize>(
     empty: Floats,
     add: &impl Fn(Floats, Floats, Floats) -> Floats,
 ) {
-    let (run, skipped) = (from.flatten(), halo(line.radius) - line.radius);
+    let run = from.flatten();
     let mut sums = [[empty; C]; 4];
     for batch in 0..halo(line.radius) / 2 + 1 {
         let first = row * from.width() + quad + batch * C as u32;
@@ -194,12 +194,9 @@ fn along_rows<const C: usize>(
         let (pixels, weights): ([[Floats; C]; 4], _) =
             (cast(quads), line.weights.slice(4 * batch, 4));
         gpu_unrolled::<4>(|step| {
-            if (4 * batch + step as u32).wrapping_sub(skipped) < 2 * line.radius + 4 {
-                let Weights(weights) = weights.get(step as u32);
-                sums = array(|x| {
-                    array(|k| add(sums[x][k], pixels[step][k], Floats::splat(weights[x])))
-                });
-            }
+            let Weights(weights) = weights.get(step as u32);
+            sums =
+                array(|x| array(|k| add(sums[x][k], pixels[step][k], Floats::splat(weights[x]))));
         });
     }
     let quads: [Samples; C] = cast(sums);

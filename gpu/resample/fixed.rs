@@ -16,7 +16,7 @@ pub const FRACTION_BITS: u32 = 14;
 pub const GROUP: usize = 2;
 
 /// For each output of a group, the `i16` weights of two neighbouring source samples.
-#[derive(Clone, Copy, Default, Portable)]
+#[derive(Clone, Copy, Default, PartialEq, Portable)]
 #[repr(C, align(8))]
 pub struct WeightPairs(pub [u32; GROUP]);
 
@@ -26,10 +26,25 @@ pub struct WeightPairs(pub [u32; GROUP]);
 pub struct Axis<'a> {
     /// Where each group's window starts. They never go down.
     pub first: In<'a, u32>,
-    /// `pairs` entries for each group.
+    /// Rows of `pairs` entries: see [`row_of`](Self::row_of).
     pub weights: In<'a, WeightPairs>,
     /// Half the length of a window.
     pub pairs: u32,
+    /// The first and the last of a run of groups with equal weights, as in a blur or at a whole ratio.
+    pub alike: [u32; 2],
+}
+
+#[device]
+impl Axis<'_> {
+    /// A group's row of weights. Those that are alike share one.
+    pub fn row_of(&self, group: u32) -> u32 {
+        group - (group.min(self.alike[1]).saturating_sub(self.alike[0]))
+    }
+
+    /// How many rows of weights `groups` groups from `start` on have.
+    pub fn rows_of(&self, start: u32, groups: u32) -> u32 {
+        self.row_of(start + groups - 1) + 1 - self.row_of(start)
+    }
 }
 
 /// A tile's part of an [`Axis`], in shared memory. Read from global memory, the weights would make
@@ -52,13 +67,17 @@ impl<'a> Staged<'a> {
         let (start, groups, pairs) = (start / GROUP as u32, outputs / GROUP as u32, axis.pairs);
         let from = Axis {
             first: axis.first.slice(start, groups),
-            weights: axis.weights.slice(start * pairs, groups * pairs),
+            weights: axis.weights.slice(
+                axis.row_of(start) * pairs,
+                axis.rows_of(start, groups) * pairs,
+            ),
             pairs,
+            alike: array(|end| axis.alike[end].saturating_sub(start)),
         };
         Self {
             from,
             first: block.shared(groups),
-            weights: block.shared(groups * pairs),
+            weights: block.shared(from.weights.len()),
         }
     }
 
@@ -84,7 +103,7 @@ impl<'a> Staged<'a> {
         let window = source.column(x, self.first.get(group) - top, 2 * pairs);
         let mut sums = [Sums::splat(1 << (FRACTION_BITS - 1)); GROUP];
         window.for_each_pair(
-            self.weights.slice(group * pairs, pairs),
+            self.weights.slice(self.from.row_of(group) * pairs, pairs),
             |[upper, lower], WeightPairs(weights)| {
                 let pairs = upper.zip(lower);
                 sums = array(|output| sums[output].add_products(pairs, weights[output]));
@@ -111,7 +130,12 @@ impl Tile {
     /// The shared memory that a block needs.
     pub fn shared_bytes(self, xs: &Axis, ys: &Axis) -> u32 {
         let staged = |outputs: u32, axis: &Axis| {
-            outputs / GROUP as u32 * (4 + axis.pairs * size_of::<WeightPairs>() as u32) + 64
+            let (groups, all) = (outputs / GROUP as u32, axis.first.len());
+            let tiles = (0..all).step_by(groups as usize);
+            let rows = tiles
+                .map(|start| axis.rows_of(start, groups.min(all - start)))
+                .max();
+            4 * groups + rows.unwrap_or(0) * axis.pairs * size_of::<WeightPairs>() as u32 + 64
         };
         let turned = (self.span * self.channels).next_multiple_of(self.rows) + self.rows;
         staged(self.width, xs)
@@ -140,7 +164,13 @@ pub fn resample<const C: u32>(
         Staged::new(block, xs, left, width),
         Staged::new(block, ys, top, BYTES),
     );
-    block.for_each(xs.weights.len().max(ys.weights.len()), |i| {
+    let longest = xs
+        .first
+        .len()
+        .max(xs.weights.len())
+        .max(ys.weights.len())
+        .max(BYTES);
+    block.for_each(longest, |i| {
         xs.copy(i);
         ys.copy(i);
     });

@@ -38,7 +38,7 @@ pub struct Plan {
     pub lead: [i32; 2],
     /// Output pixels for one of the source's, along each axis.
     pub density: [f32; 2],
-    /// The size of the rectangle. Its width is a multiple of 4.
+    /// The size of the rectangle. Both sides are multiples of 4.
     pub staged: [u32; 2],
 }
 
@@ -47,8 +47,8 @@ pub trait Texel: Portable {
     /// Pixels across and down a tile. Rounding depends on it, so it is the same on every device.
     const TILE: [u32; 2];
 
-    /// Fills the row `to` with the source's pixels from `left`, `y` on. An item takes `G` of them.
-    fn stage(source: &Source, left: i32, y: i32, to: Shared<Self>, item: u32);
+    /// The texels that fill a quad, from `x` on, for four rows from `top` down.
+    fn load(source: &Source, x: i32, top: i32) -> [Quad; 4];
     /// The channels of each lane's texel.
     fn gather(texels: Shared<Self>, indices: Ints) -> [Floats; 4];
     /// Writes `G` neighbouring pixels for each lane, from `x`, `y` on.
@@ -60,23 +60,27 @@ pub trait Texel: Portable {
 impl Texel for i32 {
     const TILE: [u32; 2] = [64, 64];
 
-    fn stage(source: &Source, left: i32, y: i32, to: Shared<Self>, item: u32) {
-        let (row, x) = (
-            source.rows.row(nearest_index(y, source.rows.height())),
-            left + 4 * item as i32,
+    fn load(source: &Source, x: i32, top: i32) -> [Quad; 4] {
+        let (y, width) = (
+            |row: usize| nearest_index(top + row as i32, source.rows.height()),
+            source.format.width,
         );
-        let texels = if (x >= 0) & (x + 4 <= source.format.width as i32) {
-            let [a, b, c] = row.cast::<[u32; 3]>().get(x as u32 / 4);
-            [a, a >> 24 | b << 8, b >> 16 | c << 16, c >> 8]
-        } else {
-            array(|k| {
-                let [red, green, blue] = row
-                    .cast::<[u8; 3]>()
-                    .get(nearest_index(x + k as i32, source.format.width));
-                u32::from_le_bytes([red, green, blue, 0])
-            })
-        };
-        to.cast().set(item, Quad(texels));
+        if (x >= 0) & (x + 4 <= width as i32) {
+            let words: [[u32; 3]; 4] = array(|row| source.rows.cast().get(x as u32 / 4, y(row)));
+            return array(|row| {
+                let [a, b, c] = words[row];
+                Quad([a, a >> 24 | b << 8, b >> 16 | c << 16, c >> 8])
+            });
+        }
+        let mut texels = [0; 16];
+        gpu_unrolled::<16>(|k| {
+            let [red, green, blue] = source
+                .rows
+                .cast::<[u8; 3]>()
+                .get(nearest_index(x + k as i32 % 4, width), y(k / 4));
+            texels[k] = u32::from_le_bytes([red, green, blue, 0]);
+        });
+        cast(texels)
     }
 
     fn gather(texels: Shared<Self>, indices: Ints) -> [Floats; 4] {
@@ -101,8 +105,8 @@ impl Texel for i32 {
 impl Texel for Quad {
     const TILE: [u32; 2] = [32, 32];
 
-    fn stage(source: &Source, left: i32, y: i32, to: Shared<Self>, item: u32) {
-        to.set(item, cast(source.pixel(left + item as i32, y)));
+    fn load(source: &Source, x: i32, top: i32) -> [Quad; 4] {
+        cast(source.pixels::<4>(x, top))
     }
 
     fn gather(texels: Shared<Self>, indices: Ints) -> [Floats; 4] {
@@ -170,8 +174,9 @@ impl Plan {
     }
 }
 
-/// Each block makes a tile with a filter of `TAPS` by `TAPS`. A lane takes `G` pixels at a time.
-#[kernel((T, G) in [(i32, 4), (Quad, 1)], TAPS in [2, 4, 6], min_blocks = 3)]
+/// Each block makes a tile with a filter of `TAPS` by `TAPS`. A lane takes `G` pixels at a time,
+/// which is how many texels fill a quad.
+#[kernel((T, G) in [(i32, 4), (Quad, 1)], TAPS in [2, 4, 6], min_blocks = const { if TAPS == 4 { 3 } else { 0 } })]
 pub fn warp<T: Texel, const G: usize, const TAPS: usize>(
     block: &mut Block,
     source: Source,
@@ -201,9 +206,15 @@ pub fn warp<T: Texel, const G: usize, const TAPS: usize>(
 
     let texels = block.shared::<T>(plan.staged[0] * plan.staged[1]);
     if !outside {
-        let rows = texels.rows(plan.staged[0], plan.staged[1]);
-        block.for_each_2d(rows.width() / G as u32, rows.height(), |item, y| {
-            T::stage(&source, corner[0], corner[1] + y as i32, rows.row(y), item);
+        let quads = texels
+            .cast()
+            .rows(plan.staged[0] / G as u32, plan.staged[1]);
+        block.fill_rows(quads, |x, group| {
+            T::load(
+                &source,
+                corner[0] + (x * G as u32) as i32,
+                corner[1] + 4 * group as i32,
+            )
         });
     }
 

@@ -88,7 +88,8 @@ impl Operation for Crop {
 }
 
 /// Cuts away the rows and columns at the edges that have only the top left pixel's colour, to within
-/// the context's `fuzz`. All clear pixels count as one colour. An image of one colour stays whole.
+/// the context's `fuzz`. All clear pixels count as one colour. An image of one colour stays whole,
+/// and an animation keeps what any of its frames shows.
 #[derive(Clone, Copy, Debug)]
 pub struct Trim;
 
@@ -97,23 +98,41 @@ impl Operation for Trim {
         None
     }
 
+    fn for_animation(
+        &self,
+        context: &mut Context,
+        frames: &[&Frame],
+    ) -> Result<Option<Box<dyn Operation>>> {
+        Ok(Some(Box::new(content(context, frames)?)))
+    }
+
     fn apply(&self, context: &mut Context, frame: &Frame) -> Result<Frame> {
-        let (stream, Size { width, height }) = (frame.stream(), frame.size());
+        content(context, &[frame])?.apply(context, frame)
+    }
+}
+
+/// The smallest crop that keeps the content of all `frames`, which have one size.
+fn content(context: &Context, frames: &[&Frame]) -> Result<Crop> {
+    let (stream, size) = (&context.stream, frames[0].size());
+    let mut extent = stream.zeroed::<u32>(4)?;
+    let grid = Blocks::new_2d(size.width.div_ceil(TILE[0]), size.height.div_ceil(TILE[1]));
+    for frame in frames {
         let tolerance = (context.settings.fuzz * full_scale(frame)) as f32;
-        let mut extent = stream.zeroed::<u32>(4)?;
-        let grid = Blocks::new_2d(width.div_ceil(TILE[0]), height.div_ceil(TILE[1]));
         stream.launch(
             grid,
             find_content(source(frame), tolerance, extent.view_mut()),
         )?;
-        match extent.download()?[..] {
-            [right, bottom, from_right, from_bottom] if right > 0 => {
-                let (left, top) = (width - from_right, height - from_bottom);
-                Ok(frame.crop([left, top], Size::new(right - left, bottom - top))?)
-            }
-            _ => Ok(frame.share()?),
-        }
     }
+    Ok(match extent.download()?[..] {
+        [right, bottom, from_right, from_bottom] if right > 0 => {
+            let (left, top) = (size.width - from_right, size.height - from_bottom);
+            Crop {
+                size: Size::new(right - left, bottom - top),
+                offset: Some([left, top]),
+            }
+        }
+        _ => Crop { size, offset: None },
+    })
 }
 
 /// Reads `--fuzz`.

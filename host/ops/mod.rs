@@ -116,6 +116,15 @@ pub trait Operation: Send + Sync + std::fmt::Debug {
         &[]
     }
 
+    /// What to apply to every frame of an animation instead, if the frames must be treated alike.
+    fn for_animation(
+        &self,
+        _: &mut Context,
+        _frames: &[&Frame],
+    ) -> Result<Option<Box<dyn Operation>>> {
+        Ok(None)
+    }
+
     /// Queues the work on the context's stream, which must be the frame's.
     fn apply(&self, context: &mut Context, frame: &Frame) -> Result<Frame>;
 }

@@ -1,9 +1,10 @@
 //! The eight EXIF orientations.
 
 use image::metadata::Orientation;
+use warpix_gpu::flip::{Flip, flip};
 use warpix_gpu::orient::{Mapping, TILE, orient};
 use warpix_kernel::{Portable, Quad};
-use warpix_runtime::Blocks;
+use warpix_runtime::{Blocks, Items};
 
 use super::{Context, Operation, Result};
 use crate::frame::Frame;
@@ -64,6 +65,8 @@ impl Operation for Orient {
         };
 
         let launch = match frame.pixel_type().bytes() {
+            // Rows that keep their direction are only bytes.
+            _ if across[0] == 1 => launch::<Quad, 1, 1>,
             1 => launch::<u8, 1, 16>,
             2 => launch::<u16, 1, 8>,
             3 => launch::<u8, 3, 16>,
@@ -84,6 +87,22 @@ fn launch<Unit: Portable, const C: usize, const N: usize>(
     mapping: Mapping,
     out: &mut Frame,
 ) -> Result<()> {
+    if mapping.across[0] != 0 {
+        let (bytes, mirrored) = (frame.pixel_type().bytes() as u32, mapping.across[0] < 0);
+        let rows = Flip {
+            edge: (mapping.origin[0] + u32::from(mirrored)) * bytes,
+            mirrored,
+            top: mapping.origin[1],
+            down: mapping.down[1],
+        };
+        let grid = Items::new_2d(
+            (mapping.width * bytes).div_ceil(16 * C as u32),
+            out.size().height,
+        );
+        return Ok(frame
+            .stream()
+            .launch(grid, flip::<Unit, C, N>(frame.view(), rows, out.view_mut()))?);
+    }
     let grid = Blocks::new_2d(
         out.size().width.div_ceil(TILE[0] * N as u32),
         out.size().height.div_ceil(TILE[1]),

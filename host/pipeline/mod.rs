@@ -111,6 +111,12 @@ impl<'a> Pipeline<'a> {
         let sizes =
             (picture.pages.iter()).filter_map(|page| operation.output_size(page.pixels.size()));
         (self.recipe).admit(sizes.map(Size::area).fold(0, u64::saturating_add))?;
+        let mut for_all = None;
+        if picture.pages.iter().all(|page| page.duration.is_some()) {
+            let frames = Vec::from_iter(picture.pages.iter().map(|page| &page.pixels));
+            for_all = operation.for_animation(&mut self.context, &frames)?;
+        }
+        let operation = for_all.as_deref().unwrap_or(operation);
         picture.map(|page| self.apply_to_page(operation, page))
     }
 

@@ -110,3 +110,36 @@ fn compare_prints_its_three_measures() {
         .exits(1)
         .says(&["missing.png"]);
 }
+
+#[device_test]
+fn an_animation_is_trimmed_to_what_any_frame_shows() {
+    let sandbox = Sandbox::with(&[]);
+    let mut file = Vec::new();
+    let mut encoder = png::Encoder::new(&mut file, 8, 8);
+    encoder.set_animated(2, 0).unwrap();
+    let mut writer = encoder.write_header().unwrap();
+    for (x, y) in [(1, 2), (5, 3)] {
+        let mut frame = [0; 64];
+        frame[8 * y + x] = 255;
+        writer.write_image_data(&frame).unwrap();
+    }
+    writer.finish().unwrap();
+    sandbox.write("a.png", file);
+    sandbox.run("a.png -o all.png --trim").exits(0);
+    sandbox.run("all.png -o last.png --frame 2").exits(0);
+    let last = sandbox.image("last.png").into_luma8();
+    assert_eq!((last.dimensions(), last[(4, 1)].0), ((5, 2), [255]));
+}
+
+#[device_test]
+fn a_crop_reaches_a_jpeg_and_a_bad_one_names_its_flag() {
+    let sandbox = Sandbox::with(&["a.png"]);
+    sandbox.run("a.png -o cut.png --crop 21x13+5+3").exits(0);
+    sandbox.run("a.png -o direct.jpg --crop 21x13+5+3").exits(0);
+    sandbox.run("cut.png -o later.jpg").exits(0);
+    assert_eq!(sandbox.read("direct.jpg"), sandbox.read("later.jpg"));
+    let outside = sandbox.run("a.png -o b.png --crop 21x13+30+3");
+    outside.exits(1).says(&["a.png", "--crop", "within 40x30"]);
+    let singular = sandbox.run("a.png -o b.png --warp 1,2,0,2,4,0");
+    singular.exits(2).says(&["--warp", "singular"]);
+}

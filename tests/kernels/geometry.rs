@@ -76,6 +76,8 @@ fn an_operation_sees_only_what_a_crop_kept(stream: &Stream) {
             "stretch=71x50",
             "resize=9 --filter=nearest",
             "rotate=270",
+            "flip=h",
+            "flip=v",
             "blur=1",
             "pad=60x40",
             "invert",

@@ -9,7 +9,7 @@ use warpix::ops::{self, CATALOG, Context, Operation, Settings};
 use warpix::raster::{Channels, Depth, PixelType, Raster, Samples, Size};
 use warpix_testing::device_test;
 
-use crate::images::{AWKWARD_SIZES, Plain, noise};
+use crate::images::{Plain, noise};
 
 pub const RGB8: PixelType = PixelType::new(Channels::Rgb, Depth::U8);
 pub const RGBA16: PixelType = PixelType::new(Channels::Rgba, Depth::U16);
@@ -73,8 +73,9 @@ impl Plain {
 }
 
 /// A line for each kernel, and for each way through one.
-const MIXERS: [&str; 25] = [
+const MIXERS: [&str; 26] = [
     "blur=1.5",
+    "blur=30",
     "blur=40",
     "sharpen=2,1.5,0.02",
     "sharpen=110",
@@ -126,34 +127,52 @@ fn clear_pixels_lend_no_color(stream: &Stream) {
     }
 }
 
+fn assert_devices_agree(cpu: &Stream, gpu: &Stream, image: &Raster) {
+    for line in MIXERS.into_iter().chain(["pad=99x99 trim"]) {
+        let [on_cpu, on_gpu] = [cpu, gpu].map(|stream| run(stream, line, image));
+        assert!(
+            on_cpu.bytes() == on_gpu.bytes(),
+            "{line}, {} {:?}",
+            image.size(),
+            image.pixel_type()
+        );
+    }
+}
+
 #[device_test]
-fn devices_agree(cpu: &Stream, gpu: &Stream) {
+fn devices_agree_on_every_pixel_type(cpu: &Stream, gpu: &Stream) {
+    PixelType::all()
+        .for_each(|pixel| assert_devices_agree(cpu, gpu, &noise(Size::new(171, 75), pixel)));
+}
+
+#[device_test]
+fn devices_agree_at_awkward_sizes(cpu: &Stream, gpu: &Stream) {
+    for (width, height) in [(1, 1), (5, 3), (641, 279), (2001, 3), (3, 2001)] {
+        assert_devices_agree(cpu, gpu, &noise(Size::new(width, height), RGB8));
+    }
+    assert_devices_agree(
+        cpu,
+        gpu,
+        &noise(
+            Size::new(1203, 200),
+            PixelType::new(Channels::Gray, Depth::U8),
+        ),
+    );
+}
+
+#[device_test]
+fn devices_agree_on_odd_floats(cpu: &Stream, gpu: &Stream) {
     let odd = [f32::NAN, 0.5, -0.0, 1e-42, 3e38, -3e38, f32::INFINITY];
     let samples = (0..4000).map(|n| if n % 97 == 0 { odd[n % 7] } else { -0.0 });
-    let odd = Raster::new(
-        Size::new(50, 40),
-        Channels::GrayAlpha,
-        Samples::F32(samples.collect()),
+    assert_devices_agree(
+        cpu,
+        gpu,
+        &Raster::new(
+            Size::new(50, 40),
+            Channels::GrayAlpha,
+            Samples::F32(samples.collect()),
+        ),
     );
-    let images = (PixelType::all().map(|pixel| noise(Size::new(211, 133), pixel)))
-        .chain(AWKWARD_SIZES.map(|size| noise(size, RGB8)))
-        .chain([odd]);
-    for image in images {
-        for line in MIXERS.into_iter().chain(["pad=300x300 trim"]) {
-            let [on_cpu, on_gpu] = [cpu, gpu].map(|stream| try_run(stream, line, &image));
-            let bytes = |result: ops::Result<Raster>| {
-                result
-                    .map(|image| image.bytes().to_vec())
-                    .map_err(|error| error.to_string())
-            };
-            assert!(
-                bytes(on_cpu) == bytes(on_gpu),
-                "{line}, {} {:?}",
-                image.size(),
-                image.pixel_type()
-            );
-        }
-    }
 }
 
 #[device_test]

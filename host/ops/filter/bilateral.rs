@@ -3,12 +3,12 @@
 use std::f64::consts::LOG2_E;
 
 use warpix_gpu::filter::bilateral::{
-    LARGEST_RADIUS, PITCH, TILE, Tap, Window, bilateral, shared_bytes,
+    LARGEST_RADIUS, PITCH, TILE, Taps, Window, of_bytes, of_floats, shared_bytes,
 };
 use warpix_runtime::Blocks;
 
 use crate::frame::Frame;
-use crate::ops::dispatch::with_const;
+
 use crate::ops::numeric::numeric_operation;
 use crate::ops::surface::{full_scale, is_opaque_bytes, source, target};
 use crate::ops::{Context, Operation, Result};
@@ -33,19 +33,22 @@ impl Bilateral {
         (step, reach / step)
     }
 
-    fn taps(self) -> Vec<Tap> {
+    fn taps(self) -> Vec<Taps> {
         let (step, radius) = self.lattice();
         let places = (0..=2 * radius).flat_map(|y| (0..=2 * radius).map(move |x| (x, y)));
         let taps = places.filter_map(|(x, y)| {
             let squared = x.abs_diff(radius).pow(2) + y.abs_diff(radius).pow(2);
             let weight =
                 (-0.5 * f64::from(squared * step * step) / (self.space * self.space)).exp();
-            (squared <= radius * radius).then_some(Tap {
-                offset: y * PITCH + x,
-                weight: weight as f32,
-            })
+            (squared <= radius * radius).then_some((y * PITCH + x, weight as f32))
         });
-        taps.collect()
+        // A disc has an odd number of pixels, so the last is paired with one that weighs nothing.
+        let taps = Vec::from_iter(taps.chain([(0, 0.0)]));
+        let pair = |&[a, b]: &[(u32, f32); 2]| Taps {
+            offsets: [a.0, b.0],
+            weights: [a.1, b.1],
+        };
+        taps.as_chunks().0.iter().map(pair).collect()
     }
 }
 
@@ -69,7 +72,10 @@ impl Operation for Bilateral {
         let grid = Blocks::new_2d(blocks(size.width), blocks(size.height))
             .with_shared(shared_bytes(radius, words));
         let mut out = Frame::new(stream, size, frame.pixel_type())?;
-        with_const!(words, WORDS in [1, 4] => stream.launch(grid, bilateral::<WORDS>(source(frame), window, target(&mut out))))?;
+        match words {
+            1 => stream.launch(grid, of_bytes(source(frame), window, out.view_mut())),
+            _ => stream.launch(grid, of_floats(source(frame), window, target(&mut out))),
+        }?;
         Ok(out)
     }
 }

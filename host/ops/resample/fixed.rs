@@ -3,7 +3,7 @@
 use warpix_gpu::resample::fixed::{Axis, FRACTION_BITS, GROUP, Tile, WeightPairs, resample};
 use warpix_gpu::sample::ROW_MULTIPLE;
 use warpix_kernel::lanes::BYTES_ON;
-use warpix_runtime::{Blocks, Buffer, PerDevice};
+use warpix_runtime::{Blocks, Buffer, MAX_SHARED_BYTES, PerDevice};
 
 use super::windows::{Windows, rounded};
 use crate::device::Stream;
@@ -44,6 +44,7 @@ struct Table {
     first: Buffer<u32>,
     weights: Buffer<WeightPairs>,
     pairs: u32,
+    alike: [u32; 2],
 }
 
 impl Table {
@@ -75,7 +76,10 @@ impl Table {
                 }
             }
         }
+        let alike = longest_run(weights.chunks(pairs));
+        weights.drain(alike[0] * pairs..alike[1] * pairs);
         Ok(Self {
+            alike: alike.map(|group| group as u32),
             first: stream.upload(&first)?,
             weights: stream.upload(&weights)?,
             pairs: pairs as u32,
@@ -87,8 +91,20 @@ impl Table {
             first: self.first.view(),
             weights: self.weights.view(),
             pairs: self.pairs,
+            alike: self.alike,
         }
     }
+}
+
+/// The first and the last place of the longest run of equal items.
+fn longest_run<T: PartialEq>(items: impl Iterator<Item = T>) -> [usize; 2] {
+    let (items, mut end) = (Vec::from_iter(items), 0);
+    let runs = items.chunk_by(T::eq).map(|run| {
+        end += run.len();
+        [end - run.len(), end - 1]
+    });
+    runs.max_by_key(|[first, last]| last - first)
+        .unwrap_or_default()
 }
 
 pub(super) fn launch(
@@ -109,16 +125,23 @@ pub(super) fn launch(
     let tile_bytes = stream.pick(TILE_BYTES);
     let fits = |width: &u32| span(*width).max(*width) * channels <= tile_bytes;
     let widths = (step..=out.padded_width()).step_by(step as usize);
-    let width = widths.take_while(fits).last().unwrap_or(step);
+    let mut width = widths.take_while(fits).last().unwrap_or(step);
 
+    // Long windows' weights can take the room of the pixels.
     let (xs, ys, size) = (xs.view(), ys.view(), out.size());
-    let shared = Tile {
-        rows,
-        width,
-        span: span(width),
-        channels,
+    let shared = |width| {
+        Tile {
+            rows,
+            width,
+            span: span(width),
+            channels,
+        }
+        .shared_bytes(&xs, &ys)
+    };
+    while shared(width) > stream.pick(MAX_SHARED_BYTES) && width > step {
+        width = (width / 2).next_multiple_of(step);
     }
-    .shared_bytes(&xs, &ys);
+    let shared = shared(width);
     let grid =
         Blocks::new_2d(size.width.div_ceil(width), size.height.div_ceil(rows)).with_shared(shared);
     Ok(match channels {

@@ -75,14 +75,14 @@ fn launch_with<T: Texel, const G: usize>(
         steps: steps.map(|step| step.to_array().map(fixed)),
         lead: lead.map(fixed),
         density: steps.map(|step| step.length_recip() as f32),
-        // Its left edge rounds down to a multiple of 4 too.
-        staged: [(width + 3).next_multiple_of(4), height],
+        // Its left edge rounds down to a multiple of 4.
+        staged: [width + 3, height].map(|side| side.next_multiple_of(4)),
     };
     let grid = Blocks::new_2d(
         out.size().width.div_ceil(T::TILE[0]),
         out.size().height.div_ceil(T::TILE[1]),
     )
-    .with_shared((plan.staged[0] * height * size_of::<T>() as u32).next_multiple_of(32));
+    .with_shared(plan.staged[0] * plan.staged[1] * size_of::<T>() as u32);
     Ok(with_const!(taps, TAPS in [2, 4, 6] => {
         frame.stream().launch(grid, warp::<T, G, TAPS>(source(frame), plan, target(out)))
     })?)

@@ -60,6 +60,11 @@ pub fn byte_distance(a: i32, b: i32) -> i32 {
 }
 
 #[inline(always)]
+pub fn add_byte_products(sum: i32, bytes: i32, high: bool, weights: i32) -> i32 {
+    dot_bytes(bytes, if high { [0, weights] } else { [weights, 0] }, sum)
+}
+
+#[inline(always)]
 pub fn dot_bytes(bytes: i32, weights: [i32; 2], addend: i32) -> i32 {
     let weight = |k: usize| i32::from((weights[k / 2] >> (k % 2 * 16)) as i16);
     let product = |k: usize| i32::from(bytes.to_le_bytes()[k]) * weight(k);

@@ -34,9 +34,18 @@ pub fn byte_distance(a: i32, b: i32) -> i32 {
 }
 
 #[inline(always)]
+pub fn add_byte_products(sum: i32, bytes: i32, high: bool, weights: i32) -> i32 {
+    if high {
+        instruction!("dp2a.hi.s32.u32 {}, {}, {}, {};", weights, bytes, sum)
+    } else {
+        instruction!("dp2a.lo.s32.u32 {}, {}, {}, {};", weights, bytes, sum)
+    }
+}
+
+#[inline(always)]
 pub fn dot_bytes(bytes: i32, weights: [i32; 2], addend: i32) -> i32 {
-    let low: i32 = instruction!("dp2a.lo.s32.u32 {}, {}, {}, {};", weights[0], bytes, addend);
-    instruction!("dp2a.hi.s32.u32 {}, {}, {}, {};", weights[1], bytes, low)
+    let low = add_byte_products(addend, bytes, false, weights[0]);
+    add_byte_products(low, bytes, true, weights[1])
 }
 
 #[inline(always)]

@@ -34,6 +34,19 @@ impl Ints {
         )
     }
 
+    /// Adds a pair of `bytes`, the high two or the low two, times the two `i16` of `weights`.
+    pub fn add_byte_products(self, bytes: Self, high: bool, weights: Self) -> Self {
+        vector!(
+            avx2: {
+                let pair = bytes.pick_bytes(Self::splat(0), if high { 0x4342 } else { 0x4140 });
+                self + Self(_mm256_madd_epi16(pair.0, weights.0))
+            },
+            each: Self::from_fn(|lane| {
+                target::add_byte_products(self.lane(lane), bytes.lane(lane), high, weights.lane(lane))
+            }),
+        )
+    }
+
     /// `addend` plus each of a lane's unsigned bytes times its weight.
     pub fn dot_bytes(self, weights: [i16; 4], addend: i32) -> Self {
         let pair =
