@@ -13,7 +13,7 @@ pub struct Line {
     pub offset: f32,
 }
 
-/// Called once for each item.
+/// Called once for each item, whose number is `i.x`.
 #[kernel]
 pub fn evaluate(i: Index, line: Line, x: In<f32>, y: Out<f32>) {
     y.set(i, line.slope * x.get(i) + line.offset);

@@ -1,7 +1,10 @@
 //! What to do about common errors in kernels, where the compiler's own message doesn't say.
 
+const LOOP: &str = "to go through a view, loop over `0..view.len()` and use `view.get(k)`";
+const NO_HEAP: &str = "a kernel has no heap: use an array, `block.shared(len)` or another `Out`";
+
 /// Words of an error, and the advice for it.
-const HINTS: [(&str, &str); 5] = [
+const HINTS: &[(&str, &str)] = &[
     (
         "found for type `f",
         "`exp`, `sin` and the like are functions in a kernel, such as `math::exp(x)`, and `mul_add` is `fma`",
@@ -10,6 +13,15 @@ const HINTS: [(&str, &str); 5] = [
         "cannot index into a value of type `View",
         "a view has no `[]`: use `view.get(i)` and `view.set(i, value)`",
     ),
+    ("named `powi` found", "for `x.powi(2)`, write `x * x`"),
+    (
+        "`warpix_kernel::Index`",
+        "an `Index` is not a number: `i.x` is, and in two dimensions `i.y` too",
+    ),
+    ("` is not an iterator", LOOP),
+    ("`iter` found for struct `View", LOOP),
+    ("cannot find macro `vec`", NO_HEAP),
+    ("`Vec`", NO_HEAP),
     (
         "`Input: Writable`",
         "an `In` can't be written: take an `Out`",
@@ -26,7 +38,7 @@ const HINTS: [(&str, &str); 5] = [
 
 pub fn for_errors(errors: &str) -> String {
     let fitting = HINTS.iter().filter(|(words, _)| errors.contains(words));
-    fitting
-        .map(|(_, advice)| format!("\nhelp: {advice}\n"))
-        .collect()
+    let mut lines = Vec::from_iter(fitting.map(|(_, advice)| format!("\nhelp: {advice}\n")));
+    lines.dedup();
+    lines.concat()
 }

@@ -102,6 +102,13 @@ pub static CASES: &[Case] = &[
         "#[kernel] pub fn k(i: Index, x: Out<u32>) { x[i] = 1 }",
         &["`view.get(i)` and `view.set(i, value)`"],
     ),
+    Case::gpu(
+        "habits_from_the_host",
+        "#[kernel] pub fn k(i: Index, x: Out<f32>) {
+            let _ = (i + 1, vec![0], x.iter(), x.get(i).powi(2));
+        }",
+        &["`i.x` is", "a kernel has no heap", "loop over `0..view.len()`", "write `x * x`"],
+    ),
     Case::gpu("no_index", "#[kernel] pub fn k(x: Out<u32>) { x.set(0, 1) }", &["first parameter is `i: Index`"]),
     Case::gpu("a_result", "#[kernel] pub fn k(i: Index) -> u32 { i.x }", &["write results to an `Out`"]),
     Case::gpu(
