@@ -34,7 +34,7 @@ pub fn read_list(source: impl Read, separator: Separator) -> io::Result<Vec<Path
     };
     bytes
         .split(|byte| ends.contains(byte))
-        .filter(|entry| !entry.trim_ascii().is_empty())
+        .filter(|entry| !matches!(entry.trim_ascii(), [] | [b'"', b'"']))
         .map(path_of)
         .collect()
 }

@@ -152,6 +152,11 @@ impl Template {
                 },
             }
         }
+        // An empty field must not make `{dir}//a.jpg` or `{stem}/a.jpg` start from the root.
+        if let [Piece::Field(_), ..] = self.0[..] {
+            let slashes = name.iter().take_while(|&&byte| is_separator(byte.into()));
+            name.drain(..slashes.count());
+        }
         into_path(name)
     }
 }
@@ -196,6 +201,7 @@ mod tests {
     #[test]
     fn an_empty_folder_never_makes_a_path_absolute() {
         assert_eq!(fill("{dir}/{width}.jpg", ""), "40.jpg");
+        assert_eq!(fill("{dir}//{width}.jpg", ""), "40.jpg");
         assert_eq!(fill("w/{dir}/{width}.jpg", ""), "w/40.jpg");
         assert_eq!(fill("w{dir}/{width}.jpg", ""), "w/40.jpg");
     }

@@ -96,6 +96,7 @@ fn a_list_gives_one_result_however_it_was_saved() {
         (format!("\n{}", clean.replace('\n', "\n\n \n")).into(), ""),
         (clean.replace('\n', " \t\n").into(), ""),
         (clean.replace("é b.png", "\"é b.png\"").into(), ""),
+        (clean.replace('\n', "\n\"\"\n").into(), ""),
         (clean.repeat(2).into(), ""),
         (
             utf16.encode_utf16().flat_map(u16::to_le_bytes).collect(),
