@@ -10,6 +10,9 @@ use warpix_runtime::Buffer2d;
 use crate::device::{Result, Stream};
 use crate::raster::{Depth, PixelType, Raster, Samples, Size};
 
+/// Up to this many bytes, the allocator reuses freed memory, which shrinking it would prevent.
+const LARGE: usize = 32 << 20;
+
 /// One image on a stream's device, in the padded rows that the kernels take.
 pub struct Frame {
     /// Unset for a crop, until a kernel needs its rows aligned.
@@ -50,6 +53,33 @@ impl Frame {
         let mut frame = Self::new(stream, raster.size(), raster.pixel_type())?;
         frame.rows_mut().write(raster.bytes())?;
         Ok(frame)
+    }
+
+    /// Moves `raster` to the device. A large one is freed as it goes, so it never exists twice.
+    pub fn absorb(stream: &Stream, raster: Raster) -> Result<Self> {
+        if raster.bytes().len() <= LARGE {
+            return Self::upload(stream, &raster);
+        }
+        let mut frame = Self::new(stream, raster.size(), raster.pixel_type())?;
+        match raster.into_samples() {
+            Samples::U8(samples) => frame.drain(samples),
+            Samples::U16(samples) => frame.drain(samples),
+            Samples::F32(samples) => frame.drain(samples),
+        }?;
+        Ok(frame)
+    }
+
+    /// Goes from the bottom up, since memory can be given back only from a vector's end.
+    fn drain<T: bytemuck::Pod>(&mut self, mut samples: Vec<T>) -> Result<()> {
+        let height = self.size.height;
+        let (band, row_len) = (height.div_ceil(8), samples.len() / height as usize);
+        for top in (0..height).step_by(band as usize).rev() {
+            let (rows, start) = (top..height.min(top + band), top as usize * row_len);
+            (self.rows_mut()).write_rows(rows, bytemuck::cast_slice(&samples[start..]))?;
+            samples.truncate(start);
+            samples.shrink_to_fit();
+        }
+        Ok(())
     }
 
     /// Waits for the stream, and copies the image to the host.

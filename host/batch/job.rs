@@ -71,6 +71,7 @@ impl<'b, 'a> Worker<'b, 'a> {
         for &size in forecast.sizes.iter().flatten() {
             format.check_holds(size, forecast.frames)?;
         }
+        let forecast = forecast.with_encoder(format, &plan.recipe.encode);
         let name = |size| plan.destination.name(input, header.format, size);
 
         // The header often tells that there is nothing to do, which saves decoding.

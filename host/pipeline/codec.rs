@@ -18,7 +18,7 @@ pub(super) fn decode(stream: &Stream, file: &[u8], options: &DecodeOptions) -> R
     let document = formats::decode(file, options)?;
     let pages = document.frames.into_iter().map(|frame| {
         Ok(Page {
-            pixels: Frame::upload(stream, &frame.raster)?,
+            pixels: Frame::absorb(stream, frame.raster)?,
             orientation: frame.orientation,
             profile: frame.profile,
             duration: frame.duration,

@@ -45,6 +45,24 @@ pub struct Forecast {
     pub bytes_as_jpeg: u64,
 }
 
+impl Forecast {
+    /// The forecast with the memory that some encoders take besides the pixels.
+    pub fn with_encoder(mut self, format: Format, options: &EncodeOptions) -> Self {
+        // Measured on photos, and rounded up.
+        let bytes_per_pixel = match format {
+            Format::WebP if options.lossless => 28,
+            Format::Avif => 32,
+            Format::Jpeg if options.progressive => 10,
+            Format::Gif => 8,
+            _ => 0,
+        };
+        let largest = self.sizes.iter().flatten().map(|size| size.area()).max();
+        let bytes = largest.unwrap_or(0).saturating_mul(bytes_per_pixel);
+        self.bytes = self.bytes.saturating_add(bytes);
+        self
+    }
+}
+
 impl Recipe {
     /// The recipe with `operation` at its end.
     pub fn then(self, operation: impl Operation + 'static) -> Self {

@@ -6,6 +6,7 @@ mod checks;
 mod cube;
 mod depth;
 mod filters;
+mod frames;
 mod geometry;
 mod histogram;
 mod images;

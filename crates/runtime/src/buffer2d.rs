@@ -1,6 +1,7 @@
 //! Rows of elements in a device's memory.
 
 use std::marker::PhantomData;
+use std::ops::Range;
 
 use warpix_kernel::{In2d, Out2d, Portable, host};
 
@@ -70,15 +71,6 @@ impl<T: Portable> Buffer2d<T> {
         self.width as usize * size_of::<T>()
     }
 
-    fn transfer(&self, from: Rows, to: Rows) -> Transfer {
-        Transfer {
-            from,
-            to,
-            row_bytes: self.row_bytes(),
-            rows: self.height as usize,
-        }
-    }
-
     fn packed(&self, (place, address): (Place, u64)) -> Rows {
         Rows {
             place,
@@ -118,12 +110,22 @@ impl<T: Portable> Buffer2d<T> {
     /// # Panics
     /// If `values` has another length.
     pub fn write(&mut self, values: &[T]) -> Result<()> {
+        self.write_rows(0..self.height, values)
+    }
+
+    /// As [`write`](Self::write), for only `rows`, which must lie inside.
+    pub fn write_rows(&mut self, rows: Range<u32>, values: &[T]) -> Result<()> {
         assert_eq!(
             values.len() as u64,
-            self.width as u64 * self.height as u64,
+            self.width as u64 * rows.len() as u64,
             "the values must fill the rows"
         );
-        let transfer = self.transfer(self.packed(on_host(values.as_ptr())), self.rows());
+        let transfer = Transfer {
+            from: self.packed(on_host(values.as_ptr())),
+            to: self.part([0, rows.start], [self.width, rows.len() as u32]),
+            row_bytes: self.row_bytes(),
+            rows: rows.len(),
+        };
         // SAFETY: the values fill the rows, and the backend is done with them when this returns.
         unsafe { self.stream().queue().backend.copy_borrowed(transfer) }
     }
