@@ -1,0 +1,5 @@
+//! Fuzzes with [`warpix_fuzz::flags::check`].
+
+#![cfg_attr(fuzzing, no_main)]
+
+warpix_fuzz::target!(flags);
