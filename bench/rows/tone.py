@@ -42,10 +42,6 @@ def invert(source, _, out):
     npp_function("Not_8u_C3R")(*plane(source), *plane(out), size(source))
 
 
-def to_float(source, _, out):
-    npp_function("Scale_8u32f_C3R")(*plane(source), *plane(out), size(source), c_float(0), c_float(1))
-
-
 def clahe(frames):
     import cvcuda
 
@@ -111,7 +107,7 @@ ROWS = [
     Row("Invert", "invert=", [npp(invert, limit=0)]),
     Row("Grey", "gray=", [npp(gray, (4000, 6000, 1), limit=0.6)]),
     Row("Five per-pixel operations", FIVE, []),
-    Row("To float", "depth=32", [npp(to_float, (4000, 6000, 12), align=lambda image: image.view("float32"))]),
+    Row("To float", "depth=32", []),
     Row("Auto-level", "auto-level=", [npp(auto_level, limit=0.6)]),
     # CV-CUDA equalizes each channel by itself, which shifts colours. warpix equalizes luma.
     Row("Equalize", "equalize=", [cv_cuda(lambda cv, x: cv.histogrameq(x, cv.Type.U8), limit=255)]),

@@ -7,12 +7,12 @@ from suites.gpu_kernels import all_rows
 
 
 def variants(frame):
-    """The first is the measure of the others."""
+    """The first is the measure of the others. Wider pixels get fewer rows, and so the same bytes."""
     yield "RGB8", frame
     yield "1920x1080", frame[:1080, :1920].copy()
-    yield "RGBA8", np.dstack([frame, frame[..., 1] | 128])
-    yield "16-bit", frame * np.uint16(257)
-    yield "Float", frame / np.float32(255)
+    yield "RGBA8", np.dstack([frame, frame[..., 1] | 128])[:3000]
+    yield "16-bit", frame[:2000] * np.uint16(257)
+    yield "Float", frame[:1000] / np.float32(255)
 
 
 def run(setup):
