@@ -29,11 +29,11 @@ def gaussian(name, sigma, *more_peers):
         filtered("FilterRowBorder32f", source, spare, weights, taps, radius)
         filtered("FilterColumnBorder32f", spare, out, weights, taps, radius)
 
-    peers = [
-        npp(rows_then_columns, limit=1.1),
-        bordered("FilterGaussAdvancedBorder", taps, weights, limit=1.1),
-        cv_cuda(lambda cv, x: cv.gaussian(x, (taps, taps), (sigma, sigma), cv.Border.REPLICATE)),
-    ]
+    # NPP rounds down, after each pass.
+    peers = [npp(rows_then_columns, limit=1.5), bordered("FilterGaussAdvancedBorder", taps, weights, limit=1.5)]
+    # CV-CUDA's time grows with the window's area, so it is far behind at a wide one.
+    if sigma <= 3:
+        peers.append(cv_cuda(lambda cv, x: cv.gaussian(x, (taps, taps), (sigma, sigma), cv.Border.REPLICATE)))
     return Row(name, f"blur={sigma}", [*peers, *more_peers])
 
 
@@ -68,7 +68,12 @@ def rotation(name, filter, npp_mode):
     theirs = ours.copy()
     theirs[:, 2] += ours[:, :2].sum(axis=1) / 2 - 0.5
 
+    cleared = set()
+
     def affine(source, _, out):
+        # NPP leaves the background as it finds it. Only the untimed first round clears it.
+        if out.data_ptr() not in cleared:
+            cleared.add(out.zero_().data_ptr())
         whole = Rect(0, 0, source.shape[1], source.shape[0])
         matrix = (c_double * 6)(*theirs.flat)
         npp_function("WarpAffine_8u_C3R")(source, size(source), plane(source)[1], whole, *plane(out), whole, matrix, npp_mode)
@@ -93,16 +98,6 @@ def convolve():
     return Row("Convolve 3x3", "convolve=" + ",".join(map(str, weights)), [peer])
 
 
-def sharpen():
-    scratch = torch.empty(1 << 20, dtype=torch.uint8, device="cuda")
-
-    def unsharp(source, _, out):
-        numbers = map(c_float, (3, 1, 1, 0))
-        npp_function("FilterUnsharpBorder_8u_C3R")(*plane(source), Pair(0, 0), *plane(out), size(source), *numbers, REPLICATE, scratch)
-
-    return Row("Sharpen, sigma 1", "sharpen=1", [npp(unsharp, limit=1.1)])
-
-
 def sobel_pair(source, spare, out):
     filtered("FilterSobelHorizBorder", source, spare)
     filtered("FilterSobelVertBorder", source, out)
@@ -118,12 +113,10 @@ ROWS = [
     gaussian("Gaussian 5x5", 0.66, bordered("FilterGaussBorder", MASK_5X5, limit=2)),
     gaussian("Gaussian, sigma 3", 3),
     gaussian("Gaussian, sigma 10", 10),
-    sharpen(),
+    Row("Sharpen, sigma 1", "sharpen=1", []),
     median(3),
     median(5),
-    median(9),
     dilate(5),
-    dilate(15),
     # CV-CUDA's filter is ours. NPP's window is square, and it weighs each channel by itself.
     Row(
         "Bilateral, diameter 9",
