@@ -1,6 +1,6 @@
 """Camera photos from RGB to JPEG files in memory on one core, beside libjpeg-turbo."""
 
-from timeit import repeat
+from timeit import Timer
 
 from common import Table, processor
 from jpeg_rates import add_rates, compare_results, copies, libjpeg, numbers
@@ -9,7 +9,8 @@ from PIL import Image, features
 
 def libjpeg_rate(photo):
     image = Image.open(photo).convert("RGB")
-    return 1 / min(repeat(lambda: libjpeg(image), number=1, repeat=5))
+    count, seconds = Timer(lambda: libjpeg(image)).autorange()
+    return count / seconds
 
 
 def run(setup):
