@@ -87,11 +87,23 @@ fn outer_target(out: &Path) -> &Path {
         .unwrap_or(above_profile)
 }
 
+/// A build script can't learn which of a dependency's features are on, so it can't match them.
+fn has_features(manifest: &str) -> bool {
+    let mut top_keys = manifest.lines().take_while(|line| !line.starts_with('['));
+    top_keys.any(|line| line.starts_with("features"))
+        || manifest
+            .lines()
+            .any(|line| line.trim().starts_with("[features]"))
+}
+
 /// The PTX of the crate in `folder`. It also tells cargo which files it came from.
 pub fn to_ptx(folder: &Path, out: &Path) -> Result<String, Error> {
     check_toolchain()?;
     let target = outer_target(out).join("warpix-device");
     let manifest = folder.join("Cargo.toml");
+    if has_features(&fs::read_to_string(&manifest).map_err(Error::io(&manifest))?) {
+        return Err(Error::Features(manifest));
+    }
     let package = env::var("CARGO_PKG_NAME").unwrap_or_default();
     let ptx = target.join(format!("{package}.ptx"));
 
@@ -172,4 +184,20 @@ fn watch_sources(folder: &Path, kernels: &Path) -> Result<(), Error> {
         }
     }
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::has_features;
+
+    #[test]
+    fn only_the_crates_own_features_count() {
+        assert!(has_features(
+            "[package]\nname = 'a'\n\n[features]\nbig = []"
+        ));
+        assert!(has_features("package.name = 'a'\nfeatures.big = []"));
+        assert!(!has_features(
+            "[dependencies.warpix-kernel]\nfeatures = ['glam']"
+        ));
+    }
 }

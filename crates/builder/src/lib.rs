@@ -36,6 +36,13 @@ pub enum Error {
     /// The standard library's source is missing.
     #[error("GPU kernels need the standard library's source. Run `rustup component add rust-src`")]
     NoRustSource,
+    /// The crate of kernels has cargo features, which could differ between its two builds.
+    #[error(
+        "{}: a crate of kernels can't have `[features]`, or the GPU and the CPU could run different code. \
+         Use a kernel's arguments or generic parameters instead",
+        .0.display()
+    )]
+    Features(PathBuf),
     /// The kernels don't compile for the GPU.
     #[error("the kernels don't compile for the GPU:\n\n{0}{hints}", hints = hints::for_errors(.0))]
     Compile(String),

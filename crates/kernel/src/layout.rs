@@ -107,6 +107,14 @@ impl Layout {
         Self::new(name, size_of::<T>(), align_of::<T>(), fields)
     }
 
+    /// Tells apart instances of a type whose constant parameter changes none of its fields.
+    pub const fn with_constant(self, value: u64) -> Self {
+        Self {
+            digest: mix(self.digest, value),
+            ..self
+        }
+    }
+
     pub(crate) const fn opaque<T>(name: &str) -> Self {
         Self::of::<T>(name, &[])
     }

@@ -160,6 +160,7 @@ fn implement_argument(
     } = parts(input)?;
     let (name, text) = (&input.ident, input.ident.to_string());
     let (parameters, arguments, clause) = generics.split_for_impl();
+    let constants = generics.const_params().map(|parameter| &parameter.ident);
     // A generic type has no one layout. It is compared as part of each kernel that takes it.
     let published = parameter_names(generics).next().is_none().then(|| {
         record::publish(
@@ -175,7 +176,7 @@ fn implement_argument(
                 let layout = ::warpix_kernel::layout::Layout::of::<Self>(
                     concat!(module_path!(), "::", #text),
                     const { &[#(#fields),*] },
-                );
+                )#(.with_constant(#constants as u64))*;
                 #checks
                 layout
             };

@@ -198,7 +198,8 @@ pub(crate) struct Memory {
 
 impl Memory {
     /// Room for `count` of `T`.
-    pub fn new<T>(stream: &Stream, place: Place, count: u64) -> Result<Self> {
+    pub fn new<T: warpix_kernel::Plain>(stream: &Stream, place: Place, count: u64) -> Result<Self> {
+        let () = T::PROOF;
         const { assert!(align_of::<T>() <= 256, "a buffer is aligned to 256 bytes") };
         let bytes = count
             .checked_mul(size_of::<T>() as u64)

@@ -69,3 +69,23 @@ pub fn compare_and_divide(
         },
     );
 }
+
+/// Its instances differ in nothing but the constant.
+#[derive(Clone, Copy, Portable)]
+#[repr(C)]
+pub struct Times<const N: u32>(pub u32);
+
+pub trait Product: Portable {
+    fn product(self) -> u32;
+}
+
+impl<const N: u32> Product for Times<N> {
+    fn product(self) -> u32 {
+        N * self.0
+    }
+}
+
+#[kernel(T in [Times<2>, Times<3>])]
+pub fn multiply<T: Product>(i: Index, value: T, out: Out<u32>) {
+    out.set(i, value.product());
+}

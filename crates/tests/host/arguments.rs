@@ -59,3 +59,11 @@ fn slices_compare_and_wide_integers_divide(stream: &Stream) -> Result<()> {
     assert_eq!(out.download()?, [u128::MAX / divisor, u128::MAX % divisor]);
     Ok(())
 }
+
+#[device_test]
+fn a_types_constant_chooses_the_instance(stream: &Stream) -> Result<()> {
+    let mut out = stream.buffer(1)?;
+    stream.launch(Items::new(1), multiply(Times::<3>(10), out.view_mut()))?;
+    assert_eq!(out.download()?, [30]);
+    Ok(())
+}
