@@ -11,6 +11,8 @@ import numpy as np
 from PIL import Image, JpegImagePlugin
 
 SAMPLINGS = ["4:4:4", "4:2:2", "4:2:0", "other"]
+# Mean levels from libjpeg-turbo's file. nvJPEG starts from the pixels of its own decoder, which differ too.
+LIMITS = {"warpix": 1.5, "nvjpeg": 4}
 
 
 def numbers(*command, **environment):
@@ -57,4 +59,4 @@ def libjpeg(image):
 def compare_results(table, photo, *encoders):
     expected = np.asarray(Image.open(libjpeg(Image.open(photo))))
     for encoder in encoders:
-        table.difference(f"{photo.name}, {encoder}", np.asarray(Image.open(f"{photo}.{encoder}.jpg")), expected, 1.5)
+        table.difference(f"{photo.name}, {encoder}", np.asarray(Image.open(f"{photo}.{encoder}.jpg")), expected, LIMITS[encoder])
