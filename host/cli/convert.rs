@@ -12,7 +12,7 @@ use super::args::Files;
 use super::console::{self, Console};
 use super::settings::{Processing, Running};
 use super::summary::Summary;
-use super::{Refusal, interrupt, sample};
+use super::{Refusal, allocator, interrupt, sample};
 use crate::batch::{
     self, Destination, Devices, Input, Plan, Printable, Report, Separator, Shard, Sources,
 };
@@ -76,6 +76,9 @@ fn convert(
         memory: running.memory,
         dry_run: running.dry_run,
     };
+    if let Some(memory) = settings.memory {
+        allocator::fit_within(memory, settings.jobs);
+    }
     let recipe = processing.recipe();
     let plan = Plan::new(sources, recipe, destination, running.existing(), shard)?;
     let devices = Devices::open(running.device)?;

@@ -1,5 +1,6 @@
 //! The command line: arguments, progress and messages.
 
+mod allocator;
 mod args;
 mod compare;
 mod console;
