@@ -69,13 +69,16 @@ struct Batch<'a> {
     settings: Settings,
 }
 
+/// More images in flight than this holds make no GPU faster, however many cores there are.
+const ENOUGH_FOR_A_GPU: u64 = 7 << 30;
+
 impl Batch<'_> {
     /// Lowers the default budget to what a GPU has room for, when it is first used.
     fn fit_into(&self, device: &Device) {
         if device.is_gpu() && self.settings.memory.is_none() {
             self.gpu_is_measured.call_once(|| {
                 if let Ok(Some(free)) = device.free_memory() {
-                    self.budget.lower_to(free / 2);
+                    self.budget.lower_to((free / 2).min(ENOUGH_FOR_A_GPU));
                 }
             });
         }

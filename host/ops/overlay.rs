@@ -13,7 +13,7 @@ use crate::color::{self, Profile};
 use crate::device::Stream;
 use crate::frame::Frame;
 use crate::pixels::{with_channels, with_depth};
-use crate::raster::{Channels, Depth, PixelType, Raster};
+use crate::raster::{Channels, Depth, PixelType, Raster, Size};
 
 /// How much of an overlay shows, from 0 to 1.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -80,6 +80,19 @@ impl Operation for Overlay {
         let corner = settings
             .gravity
             .place(top.size(), frame.size(), settings.margin);
+        let sides = |size: Size| [size.width, size.height].map(i64::from);
+        let (inner, outer) = (sides(top.size()), sides(frame.size()));
+        if (0..2).any(|axis| corner[axis] >= outer[axis] || corner[axis] + inner[axis] <= 0) {
+            let reason = format!(
+                "{} puts the overlay outside this {} image; use less",
+                settings.margin,
+                frame.size()
+            );
+            return Err(super::Error::Unsuitable {
+                flag: "margin",
+                reason,
+            });
+        }
         let layer = Layer {
             image: top.image(),
             corner: corner.map(|at| at.clamp(-i64::from(i32::MAX), i32::MAX.into()) as i32),

@@ -29,6 +29,20 @@ fn an_overlay_is_read_once_for_a_batch() {
 }
 
 #[device_test]
+fn a_margin_never_makes_an_overlay_vanish() {
+    let sandbox = Sandbox::with(&["a.png"]);
+    sandbox.write("logo.png", plain_png(2, [9, 8, 7, 255]));
+    let run = sandbox
+        .run("a.png -o out/ --overlay logo.png --gravity southeast --margin 30")
+        .exits(1);
+    assert!(
+        run.stderr.contains("--margin: 30 puts the overlay outside"),
+        "{}",
+        run.stderr
+    );
+}
+
+#[device_test]
 fn one_background_serves_flatten_and_formats_without_alpha() {
     let sandbox = Sandbox::with(&[]);
     sandbox.write("a.png", plain_png(1, [255, 0, 0, 51]));

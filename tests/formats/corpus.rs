@@ -65,7 +65,7 @@ fn manifest() -> Vec<Entry> {
 fn readable() -> impl Iterator<Item = Entry> {
     manifest()
         .into_iter()
-        .filter(|entry| entry.libvips_opens && !entry.is_damaged)
+        .filter(|entry| (entry.libvips_opens || entry.pillow_opens) && !entry.is_damaged)
 }
 
 /// The peers differ from each other on 16-bit samples, on CMYK and on some animations, so every
@@ -86,7 +86,7 @@ fn gives_the_peers_picture(folder: &str) {
                 continue;
             }
         };
-        let is_lossy = ["jpg", "jpeg", "avif", "cmyk"]
+        let is_inexact = ["avif", "cmyk", "jpeg-ycbcr"]
             .iter()
             .any(|word| entry.name.contains(word));
         let mut differences = [pillow, libvips]
@@ -103,7 +103,7 @@ fn gives_the_peers_picture(folder: &str) {
         if !differences
             .by_ref()
             .inspect(|&mean| seen.push(mean))
-            .any(|mean| mean <= if is_lossy { 1.5 } else { 0.0 })
+            .any(|mean| mean <= if is_inexact { 1.5 } else { 0.0 })
         {
             failures.push(format!("{}: differs by means of {seen:?}", entry.name));
         }

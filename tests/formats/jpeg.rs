@@ -9,16 +9,17 @@ use warpix::formats::{
 use crate::{
     fixtures::*,
     needs::{Need, trials},
-    peers::Folder,
+    peers::{Folder, Reader, run},
 };
 
 pub fn trials() -> Vec<Trial> {
     let mut all = trials!([];
         harmless_quirks_are_read, an_end_marker_does_not_make_half_a_picture_whole,
         a_progressive_file_needs_all_its_scans, quality_decides_the_subsampling,
-        a_sequential_scan_may_name_any_coefficients,
+        a_sequential_scan_may_name_any_coefficients, zeros_do_not_stand_in_for_a_lost_half,
     );
     all.extend(trials!([Need::Peers]; an_end_marker_does_not_mend_a_progressive_scan));
+    all.extend(trials!([Need::Cjpeg, Need::Peers]; a_sampling_in_threes_is_read_whole_or_refused));
     all
 }
 
@@ -53,6 +54,35 @@ fn harmless_quirks_are_read() {
         for (quirk, bytes) in quirks {
             assert!(pixels(&bytes) == pixels(&file), "{quirk}");
         }
+    }
+}
+
+/// What a download leaves if it reserves the file's length, and then stops.
+fn zeros_do_not_stand_in_for_a_lost_half() {
+    let file = written(EncodeOptions::default());
+    let scan = Markers::read(&file).unwrap().rest.len();
+    let zeros = vec![0; 100 * file.len()];
+    let cut = [&file[..file.len() - scan / 2], &zeros].concat();
+    assert!(matches!(
+        formats::decode(&cut, &Default::default()),
+        Err(Error::Truncated(_))
+    ));
+    assert!(pixels(&[&file[..], &zeros].concat()) == pixels(&file));
+}
+
+fn a_sampling_in_threes_is_read_whole_or_refused() {
+    let folder = Folder::new();
+    let source = folder.write("a.ppm", &file(Format::Pnm));
+    for sampling in ["3x1", "1x3", "3x2"] {
+        let file = run(std::process::Command::new("cjpeg")
+            .args(["-sample", sampling])
+            .arg(&source));
+        let pillow = Reader::Pillow.read(&[folder.write("a.jpg", &file)]);
+        let mean = difference(&decode(&file).frames[0].raster, pillow[0].first());
+        assert!(mean < 0.5, "{sampling}: {mean}");
+        let cut = &file[..file.len() - 40];
+        refusal(cut);
+        refusal(&[cut, &[0xFF, marker::EOI]].concat());
     }
 }
 

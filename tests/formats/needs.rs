@@ -12,6 +12,8 @@ pub enum Need {
     /// Python with Pillow, numpy and pyvips.
     Peers,
     ExifTool,
+    /// libjpeg-turbo's encoder.
+    Cjpeg,
     Corpus,
     /// What this format needs to be read and written.
     Codec(Format),
@@ -39,6 +41,7 @@ impl Need {
         match self {
             Self::Peers => *PEERS,
             Self::ExifTool => *EXIFTOOL,
+            Self::Cjpeg => runs("cjpeg", &["-version"]),
             Self::Corpus => corpus().join("manifest.tsv").exists(),
             Self::Codec(Format::Avif | Format::Heic) => *LIBHEIF,
             Self::Codec(_) => true,

@@ -50,16 +50,45 @@ pub(crate) fn decode_samples(markers: &Markers) -> Result<Vec<u8>> {
         }
     };
     let tidy = scans::tidy(markers)?;
+    let mut samples = memory::zeroed(markers.frame.size, count)?;
+    let decoded = if markers.frame.is_rare() {
+        decode_rare(&tidy.stream, &mut samples)
+    } else {
+        decode_common(&tidy.stream, space, &mut samples)
+    };
+    match decoded {
+        Ok(()) => Ok(samples),
+        Err(_) if !tidy.had_end => Err(Error::Truncated(Format::Jpeg)),
+        Err(error) => Err(error),
+    }
+}
+
+fn decode_common(stream: &[u8], space: ColorSpace, samples: &mut [u8]) -> Result<()> {
     let options = DecoderOptions::new_fast()
         .set_strict_mode(true)
         .set_max_width(u16::MAX.into())
         .set_max_height(u16::MAX.into())
         .jpeg_set_out_colorspace(space);
-    let mut samples = memory::zeroed(markers.frame.size, count)?;
-    let mut decoder = JpegDecoder::new_with_options(ZCursor::new(&tidy.stream), options);
-    match decoder.decode_into(&mut samples) {
-        Ok(()) => Ok(samples),
-        Err(_) if !tidy.had_end => Err(Error::Truncated(Format::Jpeg)),
+    let mut decoder = JpegDecoder::new_with_options(ZCursor::new(stream), options);
+    decoder
+        .decode_into(samples)
+        .map_err(|error| Error::damaged(Format::Jpeg, error))
+}
+
+/// This library is slower, and its transform is a level or two from libjpeg's.
+fn decode_rare(stream: &[u8], samples: &mut [u8]) -> Result<()> {
+    match jpeg_decoder::Decoder::new(stream).decode() {
+        Ok(decoded) if decoded.len() == samples.len() => {
+            samples.copy_from_slice(&decoded);
+            Ok(())
+        }
+        Ok(_) => Err(Error::damaged(
+            Format::Jpeg,
+            "its planes don't match its header",
+        )),
+        Err(jpeg_decoder::Error::Unsupported(feature)) => {
+            Err(Error::unsupported(Format::Jpeg, format!("{feature:?}")))
+        }
         Err(error) => Err(Error::damaged(Format::Jpeg, error)),
     }
 }

@@ -13,6 +13,8 @@ pub mod marker {
     pub const SOF1: u8 = 0xC1;
     /// Frame header: progressive, Huffman-coded.
     pub const SOF2: u8 = 0xC2;
+    /// Frame header: lossless, Huffman-coded.
+    pub const SOF3: u8 = 0xC3;
     /// Huffman tables.
     pub const DHT: u8 = 0xC4;
     /// Frame header: sequential, arithmetic-coded.
@@ -127,6 +129,13 @@ pub struct FrameHeader {
 }
 
 impl FrameHeader {
+    /// Whether it is lossless, or samples a plane in threes. `zune-jpeg` decodes neither.
+    pub(super) fn is_rare(&self) -> bool {
+        let in_threes = |plane: &Component| plane.horizontal == 3 || plane.vertical == 3;
+        self.marker == marker::SOF3
+            || self.components.len() < 4 && self.components.iter().any(in_threes)
+    }
+
     fn parse(segment: &Segment) -> Option<Self> {
         let (&[precision, h0, h1, w0, w1, count], components) = segment.data.split_first_chunk()?;
         let component = |&[id, sampling, quantization_table]: &[u8; 3]| Component {
@@ -164,6 +173,14 @@ pub struct Markers<'a> {
     pub rest: &'a [u8],
 }
 
+/// A download that stopped may leave zeros up to the full length, and zeros decode as flat blocks.
+/// Without them the file is seen to be short. A few stay, as a whole scan can end in some.
+fn without_unwritten_end(rest: &[u8]) -> &[u8] {
+    const KEPT: usize = 16;
+    let zeros = rest.iter().rev().take_while(|&&byte| byte == 0).count();
+    &rest[..rest.len() - zeros.saturating_sub(KEPT)]
+}
+
 impl<'a> Markers<'a> {
     /// Reads the segments of the file `bytes`.
     pub fn read(bytes: &'a [u8]) -> Result<Self> {
@@ -183,7 +200,7 @@ impl<'a> Markers<'a> {
         Ok(Self {
             segments,
             frame,
-            rest,
+            rest: without_unwritten_end(rest),
         })
     }
 
@@ -202,20 +219,25 @@ impl<'a> Markers<'a> {
     /// Whether the planes are Y, Cb and Cr, by libjpeg's rules, and not RGB, grey or inks.
     pub fn is_ycbcr(&self) -> bool {
         let ids = self.frame.components.iter().map(|component| component.id);
+        ids.len() == 3
+            && (self.is_ycbcr_by_marker() || self.adobe_transform().is_none() && ids.ne(*b"RGB"))
+    }
+
+    /// Whether a segment says that the planes are Y, Cb and Cr.
+    fn is_ycbcr_by_marker(&self) -> bool {
         let has_jfif = self
             .signed(marker::APP0, super::segments::JFIF)
             .next()
             .is_some();
-        ids.len() == 3
-            && (has_jfif
-                || self
-                    .adobe_transform()
-                    .map_or(ids.ne(*b"RGB"), |transform| transform != 0))
+        has_jfif
+            || self
+                .adobe_transform()
+                .is_some_and(|transform| transform != 0)
     }
 
     /// The header and the metadata. Refuses the kinds of JPEG that aren't decoded.
     pub fn describe(&self) -> Result<(Header, Metadata)> {
-        use marker::{SOF0, SOF1, SOF2, SOF9, SOF10};
+        use marker::{SOF0, SOF1, SOF2, SOF3, SOF9, SOF10};
         let FrameHeader {
             marker,
             precision,
@@ -224,8 +246,11 @@ impl<'a> Markers<'a> {
         } = self.frame;
         let refuse = |feature: &str| Err(Error::unsupported(Format::Jpeg, feature));
         let channels = match components.len() {
-            _ if ![SOF0, SOF1, SOF2, SOF9, SOF10].contains(&marker) => {
-                return refuse("lossless or hierarchical coding");
+            _ if ![SOF0, SOF1, SOF2, SOF3, SOF9, SOF10].contains(&marker) => {
+                return refuse("hierarchical or lossless arithmetic coding");
+            }
+            2.. if marker == SOF3 && (components.len() > 3 || self.is_ycbcr_by_marker()) => {
+                return refuse("lossless coding of anything but grey or RGB");
             }
             _ if precision != 8 => return refuse(&format!("{precision}-bit samples")),
             _ if size.area() == 0 => return refuse("a header that doesn't give the size"),

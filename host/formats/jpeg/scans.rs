@@ -51,9 +51,9 @@ pub(super) fn tidy(markers: &Markers) -> Result<Tidy> {
         return Err(Error::Truncated(Format::Jpeg));
     }
     stream.truncate(scans_end);
-    // The library reads zeros once a progressive scan runs out. It does refuse a run of ones, which
+    // The library reads zeros once a progressive or rare scan runs out. It does refuse a run of ones, which
     // is no Huffman code, and which only such a scan reads on into.
-    if markers.frame.marker == marker::SOF2 {
+    if markers.frame.marker == marker::SOF2 || markers.frame.is_rare() {
         stream.extend([0xFF, 0].repeat(256));
     }
     stream.extend([0xFF, marker::EOI]);
