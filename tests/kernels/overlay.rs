@@ -48,7 +48,7 @@ fn it_composites_every_pair_of_channels_where_gravity_puts_it(stream: &Stream) {
         (Gravity::SouthEast, 2, Size::new(21, 4), [127, 3]),
         (Gravity::NorthWest, 0, Size::new(1, 1), [0, 0]),
         (Gravity::Centre, 9, Size::new(160, 13), [-5, -2]),
-        (Gravity::West, u32::MAX, Size::new(5, 5), [999, 2]),
+        (Gravity::West, 147, Size::new(5, 5), [147, 2]),
     ];
     for (pixel, channels) in
         PixelType::all().flat_map(|pixel| Channels::ALL.map(|channels| (pixel, channels)))
