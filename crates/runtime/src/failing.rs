@@ -15,7 +15,7 @@ use crate::{Error, Result};
 pub enum Failure {
     /// One command is refused at once. An allocation runs out of memory.
     Refused,
-    /// One copy or launch is dropped, and the stream's next wait reports it, as a GPU's fault is.
+    /// A stream drops its commands from that one to its next wait, which reports it, as after a fault.
     Late,
     /// That command and all later ones fail, on every stream, as when a GPU falls off its bus.
     Lost,
@@ -73,10 +73,14 @@ impl Fused {
     }
 
     fn pass(&mut self, command: impl FnOnce(&mut dyn Backend) -> Result<()>) -> Result<()> {
+        // After a real fault, nothing more of the stream runs.
+        if self.dropped_one {
+            return Ok(());
+        }
         if !self.fuse.stops_next() {
             return command(&mut *self.backend);
         }
-        self.dropped_one |= self.fuse.failure == Failure::Late;
+        self.dropped_one = self.fuse.failure == Failure::Late;
         if self.dropped_one {
             Ok(())
         } else {

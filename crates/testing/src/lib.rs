@@ -144,10 +144,24 @@ pub fn run(program: Program) -> ExitCode {
 
 /// As [`run`], with `more` tests that were made at run time.
 pub fn run_with(program: Program, more: impl IntoIterator<Item = Trial>) -> ExitCode {
-    let mut trials: Vec<_> = inventory::iter::<Test>()
-        .map(|test| trial(test, program))
-        .chain(more)
-        .collect();
+    run_trials(trials(program).chain(more).collect())
+}
+
+/// As [`run`], but as if only the tests whose names pass `exists` had been written. It suits those
+/// that are a part of another test, which runs them in a process of their own.
+pub fn run_only(program: Program, exists: impl Fn(&str) -> bool) -> ExitCode {
+    run_trials(
+        trials(program)
+            .filter(|trial| exists(trial.name()))
+            .collect(),
+    )
+}
+
+fn trials(program: Program) -> impl Iterator<Item = Trial> {
+    inventory::iter::<Test>().map(move |test| trial(test, program))
+}
+
+fn run_trials(mut trials: Vec<Trial>) -> ExitCode {
     trials.sort_by(|a, b| a.name().cmp(b.name()));
     libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
 }

@@ -37,15 +37,15 @@ fn a_missing_gpu_is_ignored_unless_it_is_required() {
 fn a_test_that_faults_the_gpu_fails_alone() {
     // One thread runs them in order of name, so the other one starts on a ruined GPU.
     let arguments = ["--test-threads=1", "harness::step_"];
-    let report = run_again(&arguments, &[("WARPIX_TEST_FAULT", "1")]);
+    let report = run_again(&arguments, &[(crate::WITH_PARTS, "1")]);
     assert!(
         report.contains("1 passed; 1 failed") && report.contains("illegal"),
         "{report}"
     );
 }
 
-/// Part of the test above, and ignored otherwise. Only `unsafe` can make such a view.
-#[device_test(gpu, only_if = env::var_os("WARPIX_TEST_FAULT").is_some())]
+/// Part of the test above. Only `unsafe` can make such a view.
+#[device_test(gpu)]
 fn step_1_reads_an_illegal_address(stream: &Stream) -> Result<()> {
     let (mut to, mut owner) = (stream.buffer(1)?, Tag::DIRECT);
     to.view().visit_views(&mut |tag| owner = *tag);

@@ -24,6 +24,13 @@ fn ptx(name: &str) -> &'static str {
         .ptx
 }
 
+/// Steps that another test runs in a child process, with [`WITH_PARTS`] set.
+const PARTS: [&str; 2] = ["harness::step_", "printing::show_values"];
+const WITH_PARTS: &str = "WARPIX_TEST_PARTS";
+
 fn main() -> std::process::ExitCode {
-    warpix_testing::run(KERNELS)
+    let with_parts = std::env::var_os(WITH_PARTS).is_some();
+    warpix_testing::run_only(KERNELS, |name| {
+        with_parts || !PARTS.iter().any(|part| name.starts_with(part))
+    })
 }

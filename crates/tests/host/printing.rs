@@ -14,7 +14,7 @@ fn lines_reach_standard_output(stream: &Stream) {
             "cpu"
         }
     );
-    let output = crate::harness::run_again(&["--exact", &name], &[("WARPIX_TEST_PRINT", "1")]);
+    let output = crate::harness::run_again(&["--exact", &name], &[(crate::WITH_PARTS, "1")]);
     let cut_off = format!("long{}", "é".repeat(125));
     for line in [
         "item 0 is [0.25] 100%   0.2",
@@ -26,7 +26,7 @@ fn lines_reach_standard_output(stream: &Stream) {
 }
 
 /// Part of the test above, which reads what it prints.
-#[device_test(cpu, gpu, only_if = std::env::var_os("WARPIX_TEST_PRINT").is_some())]
+#[device_test(cpu, gpu)]
 fn show_values(stream: &Stream) -> Result<()> {
     stream.launch(Items::new(2), show(stream.upload(&[0.25, -1e-10])?.view()))
 }
