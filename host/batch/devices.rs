@@ -12,7 +12,7 @@ use crate::device::{self, Choice, Device, NoGpu};
 use crate::formats::Format;
 
 /// The pixels that one core decodes, processes and encodes while a GPU starts.
-const PIXELS_DURING_START: u64 = 25_000_000;
+const PIXELS_DURING_START: u64 = 38_000_000;
 
 /// The device that was asked for, or the CPU and perhaps later a GPU.
 pub struct Devices {
