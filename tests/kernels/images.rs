@@ -3,7 +3,7 @@
 use warpix::device::Stream;
 use warpix::frame::Frame;
 use warpix::ops::{Context, Operation, Settings};
-use warpix::raster::{Depth, PixelType, Raster, Samples, Size};
+use warpix::raster::{Channels, Depth, PixelType, Raster, Samples, Size};
 
 /// An image as plain numbers, in which full scale is 1.
 #[derive(Clone, Debug)]
@@ -110,6 +110,15 @@ pub fn noise(size: Size, pixel: PixelType) -> Raster {
         values: values.collect(),
     }
     .to_raster(pixel)
+}
+
+/// 40x40 pixels, with an opaque square over `square` on both axes.
+pub fn red_on_clear_green(square: std::ops::Range<u32>, depth: Depth) -> Raster {
+    let pixel = |x, y| match square.contains(&x) && square.contains(&y) {
+        true => vec![1.0, 0.0, 0.0, 1.0],
+        false => vec![0.0, 1.0, 0.0, 0.0],
+    };
+    Plain::from_fn(Size::new(40, 40), pixel).to_raster(PixelType::new(Channels::Rgba, depth))
 }
 
 pub fn apply(stream: &Stream, operation: &dyn Operation, image: &Raster) -> Raster {

@@ -10,6 +10,7 @@ use warpix_testing::device_test;
 
 use crate::images::{
     AWKWARD_SIZES, Plain, apply, apply_with, assert_same_bytes, assert_within, noise,
+    red_on_clear_green,
 };
 
 fn with_filter(filter: Filter) -> Settings {
@@ -260,14 +261,8 @@ fn a_flat_color_stays_exactly_flat(stream: &Stream) {
 
 #[device_test(cpu, gpu)]
 fn clear_pixels_lend_no_color(stream: &Stream) {
-    let inside = |at: u32| (13..27).contains(&at);
-    let red_on_clear_green =
-        Plain::from_fn(Size::new(40, 40), |x, y| match inside(x) && inside(y) {
-            true => vec![1.0, 0.0, 0.0, 1.0],
-            false => vec![0.0, 1.0, 0.0, 0.0],
-        });
     for depth in Depth::ALL {
-        let source = red_on_clear_green.to_raster(PixelType::new(Channels::Rgba, depth));
+        let source = red_on_clear_green(13..27, depth);
         for size in [Size::new(17, 17), Size::new(91, 91)] {
             let resized = Plain::from(&apply(stream, &Resize::Stretch(size), &source));
             assert!(

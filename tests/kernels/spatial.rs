@@ -9,7 +9,7 @@ use warpix::ops::{self, CATALOG, Context, Operation, Settings};
 use warpix::raster::{Channels, Depth, PixelType, Raster, Samples, Size};
 use warpix_testing::device_test;
 
-use crate::images::{Plain, noise};
+use crate::images::{Plain, noise, red_on_clear_green};
 
 pub const RGB8: PixelType = PixelType::new(Channels::Rgb, Depth::U8);
 pub const RGBA16: PixelType = PixelType::new(Channels::Rgba, Depth::U16);
@@ -104,14 +104,8 @@ const MIXERS: [&str; 26] = [
 
 #[device_test(cpu, gpu)]
 fn clear_pixels_lend_no_color(stream: &Stream) {
-    let inside = |at: u32| (9..31).contains(&at);
-    let red_on_clear_green =
-        Plain::from_fn(Size::new(40, 40), |x, y| match inside(x) && inside(y) {
-            true => vec![1.0, 0.0, 0.0, 1.0],
-            false => vec![0.0, 1.0, 0.0, 0.0],
-        });
     for depth in Depth::ALL {
-        let source = red_on_clear_green.to_raster(PixelType::new(Channels::Rgba, depth));
+        let source = red_on_clear_green(9..31, depth);
         for line in MIXERS {
             let result = Plain::from(&run(stream, line, &source));
             assert!(
