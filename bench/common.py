@@ -66,6 +66,21 @@ def levels(image):
     return image.astype(np.float32) * (255 / full)
 
 
+def draw_logo():
+    """What the overlays put on top, in the working folder."""
+    logo = Image.new("RGBA", (256, 256), "orange")
+    logo.putalpha(Image.radial_gradient("L"))
+    logo.save("logo.png")
+
+
+def same_size(ours, theirs):
+    """A peer may round a computed side the other way. Any greater difference stays."""
+    if np.abs(np.subtract(ours.shape[:2], theirs.shape[:2])).max() > 1:
+        return ours, theirs
+    height, width = np.minimum(ours.shape[:2], theirs.shape[:2])
+    return ours[:height, :width], theirs[:height, :width]
+
+
 def processor():
     return re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())[1]
 

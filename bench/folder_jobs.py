@@ -1,6 +1,7 @@
 """Whole processes, folder to folder in memory: warpix beside libvips."""
 
 import os
+import resource
 import shutil
 import subprocess
 import sys
@@ -10,11 +11,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from common import Table, processor
+from common import Table, processor, same_size
 from PIL import Image, ImageOps
+from vips_operations import OPERATIONS
 
 #: Seconds after which a process counts as hung.
-TIMEOUT = 120
+TIMEOUT = 300
 
 
 @dataclass
@@ -27,14 +29,16 @@ class Job:
     side: int
     flags: tuple = ()
     vips_suffix: str = ".jpg[Q=85]"
+    #: One of `OPERATIONS`.
+    operation: str = ""
 
 
 def new_table():
     import pyvips
 
     return Table(
-        f"{os.cpu_count()} cores of {processor()}, images a second, start-up included.",
-        ["Job", "Files", "warpix", f"libvips {pyvips.version(0)}.{pyvips.version(1)}", "Speed-up", "Size against libvips", "Mean difference"],
+        f"{os.cpu_count()} cores of {processor()}, images a second.",
+        ["Job", "Files", "warpix", f"libvips {pyvips.version(0)}.{pyvips.version(1)}", "Speed-up", "In CPU time", "Size against libvips", "Mean difference"],
     )
 
 
@@ -42,6 +46,15 @@ def seconds(*command):
     start = time.perf_counter()
     subprocess.run(["timeout", str(TIMEOUT), *command], check=True)
     return time.perf_counter() - start
+
+
+def children_cpu_seconds():
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+def rate(count, taken):
+    return f"{count / taken:,.0f}" if count / taken >= 10 else f"{count / taken:.2g}"
 
 
 def upright(path):
@@ -58,7 +71,8 @@ def folders(setup, job):
         shutil.copy(file, path) if number < len(job.files) else os.link(source / f"{number % len(job.files):06}{path.suffix}", path)
 
     resize = ["--resize", str(job.side)] if job.side else []
-    yield source, ours, [setup.binaries / "warpix", source, "-o", f"{ours}/", "--quiet", *resize, *job.flags]
+    operation = OPERATIONS[job.operation].flags.split() if job.operation else []
+    yield source, ours, [setup.binaries / "warpix", source, "-o", f"{ours}/", "--quiet", *resize, *operation, *job.flags]
     for folder in (source, ours):
         shutil.rmtree(folder, ignore_errors=True)
 
@@ -68,17 +82,22 @@ def add_row(table, job, source, ours, command):
     # The first run fills the driver's cache of compiled kernels, which a user pays for once.
     seconds(*command)
     shutil.rmtree(ours)
+    before = children_cpu_seconds()
     our_time = seconds(*command)
-    their_time = seconds(sys.executable, Path(__file__).with_name("vips_folder.py"), source, theirs, str(job.side), job.vips_suffix)
+    our_cpu_time = children_cpu_seconds() - before
+    peer = [Path(__file__).with_name("vips_folder.py"), source, theirs, str(job.side), job.vips_suffix, *filter(None, [job.operation])]
+    their_time, their_cpu_time = map(float, subprocess.check_output([sys.executable, *peer], timeout=TIMEOUT).split())
 
     outputs = [sorted(folder.iterdir()) for folder in (ours, theirs)]
     if any(len(paths) != job.count for paths in outputs):
         table.problems.append(f"{job.name}: outputs are missing")
     our_bytes, their_bytes = (sum(path.stat().st_size for path in paths) for paths in outputs)
     # Two lossy encodes, after resamplers that differ, are a few levels apart.
-    difference = table.difference(job.name, *(upright(paths[0]) for paths in outputs), limit=4)
-    rates = (f"{job.count / taken:,.0f}" for taken in (our_time, their_time))
-    table.add(job.name, f"{job.count:,}", *rates, f"{their_time / our_time:.1f}x", f"{our_bytes / their_bytes:.2f}", difference)
+    limit = 1 + OPERATIONS[job.operation].limit if job.operation else 4
+    difference = table.difference(job.name, *same_size(*(upright(paths[0]) for paths in outputs)), limit)
+    rates = (rate(job.count, taken) for taken in (our_time, their_time))
+    gains = f"{their_time / our_time:.1f}x", f"{their_cpu_time / our_cpu_time:.1f}x"
+    table.add(job.name, f"{job.count:,}", *rates, *gains, f"{our_bytes / their_bytes:.2f}", difference)
     shutil.rmtree(theirs)
 
 

@@ -5,6 +5,7 @@ Each file in suites/ is one table. It has `run(setup)`, which returns a `Table`.
 """
 
 import argparse
+import contextlib
 import importlib
 import re
 import subprocess
@@ -37,11 +38,12 @@ def main():
     if not arguments.binaries:
         subprocess.run([ROOT / "x", "build", "--release", "-p", "warpix", "-p", "warpix-bench"], check=True)
     binaries = (arguments.binaries or ROOT / "target/release").resolve()
+    photos = arguments.photos.resolve()
 
     agreed = True
     for name in arguments.suites:
-        with tempfile.TemporaryDirectory(dir="/dev/shm") as scratch:
-            setup = Setup(arguments.photos, binaries, Path(scratch), re.compile(arguments.only))
+        with tempfile.TemporaryDirectory(dir="/dev/shm") as scratch, contextlib.chdir(scratch):
+            setup = Setup(photos, binaries, Path(scratch), re.compile(arguments.only))
             table = importlib.import_module(f"suites.{name}").run(setup)
         print(f"\n{table}\n", flush=True)
         agreed &= not table.problems
