@@ -1,5 +1,6 @@
 """What every suite shares: its inputs, its table, and the way to time warpix's kernels."""
 
+import itertools
 import json
 import os
 import re
@@ -9,8 +10,9 @@ from functools import cached_property
 from pathlib import Path
 
 import numpy as np
-from PIL import Image
+from PIL import Image, ImageOps
 
+Image.MAX_IMAGE_PIXELS = None
 SAMPLE_TYPES = {1: np.uint8, 2: np.uint16, 4: np.float32}
 
 
@@ -34,6 +36,14 @@ class Setup:
         """A photo as 6000x4000 RGB8."""
         return np.asarray(Image.open(self.camera_photos[0]).convert("RGB").resize((6000, 4000)))
 
+    def mosaic(self, width, height):
+        """The folder's other pictures side by side, as RGB8."""
+        others = itertools.cycle(sorted(set(self.photos.iterdir()) - set(self.camera_photos)))
+        canvas, (cell_width, cell_height) = Image.new("RGB", (width, height)), (min(width, 480), min(height, 360))
+        for top, left in itertools.product(range(0, height, cell_height), range(0, width, cell_width)):
+            canvas.paste(ImageOps.fit(Image.open(next(others)), (cell_width, cell_height)), (left, top))
+        return np.asarray(canvas)
+
 
 @dataclass
 class Table:
@@ -55,10 +65,15 @@ class Table:
             self.problems.append(f"{what}: the outputs differ by {mean:.2f} levels")
         return f"{mean:.2f}"
 
+    def worst_first(self, heading):
+        """Sorts the rows by their least gain, in the columns with this heading."""
+        self.rows.sort(key=lambda row: min(float(cell.rstrip("x")) for name, cell in zip(self.columns, row) if name == heading))
+        return self
+
     def __str__(self):
-        lines = [self.columns, ["---"] * len(self.columns), *self.rows]
+        lines = [self.columns, ["---"] * len(self.columns), *self.rows] if self.columns else []
         body = [f"| {' | '.join(map(str, line))} |" for line in lines]
-        return "\n".join([self.caption, "", *body, *(f"PROBLEM: {problem}" for problem in self.problems)])
+        return "\n".join([self.caption, "", *body, *(f"PROBLEM: {problem}" for problem in self.problems)]).strip()
 
 
 def levels(image):
@@ -98,7 +113,7 @@ class Kernels:
             env=os.environ | environment,
         )
 
-    def time(self, image, steps, settings=(), fast_image_resize=False, fetch=True):
+    def time(self, image, steps, settings=(), fast_image_resize=False, library=False, fetch=True):
         """Milliseconds and the result, for steps such as "resize=800 lab-shift=1,2,3"."""
         source, result = self.scratch / "source.raw", self.scratch / "result.raw"
         if image is not self.loaded:
@@ -111,6 +126,7 @@ class Kernels:
             "steps": [step.partition("=")[::2] for step in steps.split()],
             "settings": list(settings),
             "fast_image_resize": fast_image_resize,
+            "library": library,
         }
         print(json.dumps(request), file=self.process.stdin, flush=True)
         answer = json.loads(self.process.stdout.readline())

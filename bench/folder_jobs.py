@@ -5,6 +5,7 @@ import resource
 import shutil
 import subprocess
 import sys
+import threading
 import time
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -31,6 +32,11 @@ class Job:
     vips_suffix: str = ".jpg[Q=85]"
     #: One of `OPERATIONS`.
     operation: str = ""
+    #: How many of the files libvips gets, where all would take too long.
+    peer_count: int = 0
+
+    def __post_init__(self):
+        self.peer_count = self.peer_count or self.count
 
 
 def new_table():
@@ -44,8 +50,15 @@ def new_table():
 
 def seconds(*command):
     start = time.perf_counter()
-    subprocess.run(["timeout", str(TIMEOUT), *command], check=True)
-    return time.perf_counter() - start
+    with subprocess.Popen(command) as process:
+        # `wait` with a timeout polls, which is too coarse for a job of milliseconds.
+        watchdog = threading.Timer(TIMEOUT, process.kill)
+        watchdog.start()
+        status, taken = process.wait(), time.perf_counter() - start
+        watchdog.cancel()
+    if status:
+        raise subprocess.CalledProcessError(status, command)
+    return taken
 
 
 def children_cpu_seconds():
@@ -53,8 +66,8 @@ def children_cpu_seconds():
     return usage.ru_utime + usage.ru_stime
 
 
-def rate(count, taken):
-    return f"{count / taken:,.0f}" if count / taken >= 10 else f"{count / taken:.2g}"
+def rate(per_second):
+    return f"{per_second:,.0f}" if per_second >= 10 else f"{per_second:.2g}"
 
 
 def upright(path):
@@ -68,7 +81,7 @@ def folders(setup, job):
     source.mkdir()
     for number in range(job.count):
         file, path = job.files[number % len(job.files)], source / f"{number:06}{job.files[0].suffix}"
-        shutil.copy(file, path) if number < len(job.files) else os.link(source / f"{number % len(job.files):06}{path.suffix}", path)
+        shutil.copyfile(file, path) if number < len(job.files) else os.link(source / f"{number % len(job.files):06}{path.suffix}", path)
 
     resize = ["--resize", str(job.side)] if job.side else []
     operation = OPERATIONS[job.operation].flags.split() if job.operation else []
@@ -77,26 +90,44 @@ def folders(setup, job):
         shutil.rmtree(folder, ignore_errors=True)
 
 
+def time_warpix(command, outputs):
+    """Seconds by the clock and of CPU time."""
+    shutil.rmtree(outputs, ignore_errors=True)
+    before = children_cpu_seconds()
+    return seconds(*command), children_cpu_seconds() - before
+
+
+def time_libvips(job, source, outputs):
+    arguments = [source, outputs, str(job.peer_count), str(job.side), job.vips_suffix, *filter(None, [job.operation])]
+    command = [sys.executable, Path(__file__).with_name("vips_folder.py"), *arguments]
+    return tuple(map(float, subprocess.check_output(command, timeout=TIMEOUT).split()))
+
+
+def best(run):
+    """The quickest of up to five runs. A run of a quarter of a second or more stands alone."""
+    runs = [run()]
+    while len(runs) < 5 and sum(clock for clock, _ in runs) < 0.25:
+        runs.append(run())
+    return min(runs)
+
+
 def add_row(table, job, source, ours, command):
     theirs = source.with_name("libvips")
-    # The first run fills the driver's cache of compiled kernels, which a user pays for once.
-    seconds(*command)
-    shutil.rmtree(ours)
-    before = children_cpu_seconds()
-    our_time = seconds(*command)
-    our_cpu_time = children_cpu_seconds() - before
-    peer = [Path(__file__).with_name("vips_folder.py"), source, theirs, str(job.side), job.vips_suffix, *filter(None, [job.operation])]
-    their_time, their_cpu_time = map(float, subprocess.check_output([sys.executable, *peer], timeout=TIMEOUT).split())
+    if "cpu" not in job.flags:
+        # This fills the driver's cache of compiled kernels, which a user pays for once.
+        seconds(*command, "--shard", f"1/{1 + job.count // 600}")
+    our_times = np.divide(best(lambda: time_warpix(command, ours)), job.count)
+    their_times = np.divide(best(lambda: time_libvips(job, source, theirs)), job.peer_count)
 
     outputs = [sorted(folder.iterdir()) for folder in (ours, theirs)]
-    if any(len(paths) != job.count for paths in outputs):
+    if list(map(len, outputs)) != [job.count, job.peer_count]:
         table.problems.append(f"{job.name}: outputs are missing")
-    our_bytes, their_bytes = (sum(path.stat().st_size for path in paths) for paths in outputs)
+    our_bytes, their_bytes = (sum(path.stat().st_size for path in paths[: job.peer_count]) for paths in outputs)
     # Two lossy encodes, after resamplers that differ, are a few levels apart.
     limit = 1 + OPERATIONS[job.operation].limit if job.operation else 4
     difference = table.difference(job.name, *same_size(*(upright(paths[0]) for paths in outputs)), limit)
-    rates = (rate(job.count, taken) for taken in (our_time, their_time))
-    gains = f"{their_time / our_time:.1f}x", f"{their_cpu_time / our_cpu_time:.1f}x"
+    rates = (rate(1 / clock) for clock, _ in (our_times, their_times))
+    gains = (f"{gain:.1f}x" for gain in their_times / our_times)
     table.add(job.name, f"{job.count:,}", *rates, *gains, f"{our_bytes / their_bytes:.2f}", difference)
     shutil.rmtree(theirs)
 

@@ -8,6 +8,7 @@ import argparse
 import contextlib
 import importlib
 import re
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -17,6 +18,10 @@ from common import Setup
 
 ROOT = Path(__file__).resolve().parent.parent
 SUITES = sorted(path.stem for path in (ROOT / "bench/suites").glob("*.py"))
+
+
+def usable_suites():
+    return [name for name in SUITES if shutil.which("nvidia-smi") or not name.startswith("gpu_")]
 
 
 def replace_table(page, name, table):
@@ -29,14 +34,14 @@ def replace_table(page, name, table):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("photos", type=Path, help="a folder with camera JPEGs of 12 MP or more")
-    parser.add_argument("--suites", nargs="+", choices=SUITES, default=SUITES)
+    parser.add_argument("--suites", nargs="+", choices=SUITES, default=usable_suites(), help="[default: all that this machine can run]")
     parser.add_argument("--only", default="", help="run only the rows that match this pattern, and write no docs")
     parser.add_argument("--binaries", type=Path, help="use the programs in this folder, instead of building them")
     parser.add_argument("--page", type=Path, default=ROOT / "docs/benchmarks.md", help="the page to write the tables into")
     arguments = parser.parse_args()
 
     if not arguments.binaries:
-        subprocess.run([ROOT / "x", "build", "--release", "-p", "warpix", "-p", "warpix-bench"], check=True)
+        subprocess.run([ROOT / "x", "build", "--release", "-p", "warpix", "-p", "warpix-bench", "-p", "bench-toolkit"], check=True)
     binaries = (arguments.binaries or ROOT / "target/release").resolve()
     photos = arguments.photos.resolve()
 

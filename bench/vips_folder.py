@@ -1,4 +1,4 @@
-"""A folder job in libvips, one process for each core: vips_folder.py IN OUT LONGER_SIDE SUFFIX [OPERATION].
+"""A folder job in libvips, one process for each core: vips_folder.py IN OUT FILES LONGER_SIDE SUFFIX [OPERATION].
 
 A side of 0 keeps the size. SUFFIX is the extension with libvips's options, such as `.jpg[Q=85]`.
 It prints the job's seconds by the clock and of CPU time, without the start of Python and of libvips.
@@ -12,9 +12,9 @@ from pathlib import Path
 
 from vips_operations import OPERATIONS
 
-source, target, side, suffix = Path(sys.argv[1]), Path(sys.argv[2]), int(sys.argv[3]), sys.argv[4]
-operation = OPERATIONS[sys.argv[5]] if sys.argv[5:] else None
-paths = sorted(source.iterdir())
+source, target, count, side, suffix = *map(Path, sys.argv[1:3]), *map(int, sys.argv[3:5]), sys.argv[5]
+operation = OPERATIONS[sys.argv[6]] if sys.argv[6:] else None
+paths = sorted(source.iterdir())[:count]
 processes = min(os.cpu_count(), len(paths))
 os.environ["VIPS_CONCURRENCY"] = str(os.cpu_count() // processes)
 

@@ -3,6 +3,7 @@
 //! Each line of standard input is a [`Request`] in JSON. The answer is a line with the milliseconds
 //! for one frame and the result's shape, and the result's samples go to the request's `output`.
 
+mod library;
 mod unlisted;
 
 use std::error::Error;
@@ -34,6 +35,8 @@ struct Request {
     settings: Vec<String>,
     /// Time `fast_image_resize` to the size that the steps give, instead of warpix.
     fast_image_resize: bool,
+    /// Time [`library`] calls, with their copies to and from the device.
+    library: bool,
 }
 
 #[derive(Parser)]
@@ -107,6 +110,10 @@ impl Request {
         );
         source.bytes_mut().copy_from_slice(&fs::read(&self.input)?);
 
+        let settings = SettingFlags::try_parse_from(&self.settings)?.settings;
+        if self.library {
+            return library::time(stream, settings, &self.steps, source);
+        }
         let operations = self
             .steps
             .iter()
@@ -118,12 +125,7 @@ impl Request {
                 operations[0].output_size(source.size()).ok_or("no size")?,
             );
         }
-        warpix(
-            stream,
-            SettingFlags::try_parse_from(&self.settings)?.settings,
-            &fuse(operations),
-            &source,
-        )
+        warpix(stream, settings, &fuse(operations), &source)
     }
 }
 

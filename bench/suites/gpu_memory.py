@@ -10,7 +10,7 @@ from common import Table
 from folder_jobs import TIMEOUT, folders
 from jpeg_rates import gpu_name
 
-from suites.jpeg_folders import jobs
+from suites.gpu_folders import jobs
 
 
 def peaks(command):
