@@ -34,6 +34,7 @@ macro_rules! target {
 const SMALL: DecodeOptions = DecodeOptions {
     max_pixels: 1 << 16,
     frame: None,
+    extra_bands: Some(warpix::formats::ExtraBands::Drop),
 };
 
 fn stream() -> Stream {

@@ -32,6 +32,22 @@ pub(super) fn quieten_panics() {
     }));
 }
 
+/// Codecs that libheif loads print their own complaints, with no file's name, through C's `stderr`.
+/// That stream is pointed elsewhere. Rust doesn't use it, and tells each failure once.
+pub(super) fn quieten_codecs() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: glibc documents `stderr` as a variable to assign to, and no other thread has started.
+    unsafe {
+        unsafe extern "C" {
+            static mut stderr: *mut libc::FILE;
+        }
+        let nowhere = libc::fopen(c"/dev/null".as_ptr(), c"we".as_ptr());
+        if !nowhere.is_null() {
+            stderr = nowhere;
+        }
+    }
+}
+
 /// The terminal, during one batch.
 #[derive(Clone)]
 pub(super) struct Console {

@@ -31,6 +31,7 @@ const REFUSED: u8 = 2;
 pub fn main() -> ExitCode {
     let cli = Cli::parse();
     console::quieten_panics();
+    console::quieten_codecs();
     let result = match cli.command {
         None => convert::files(cli.files, cli.processing),
         Some(Command::Info(args)) => info::run(args),

@@ -10,7 +10,8 @@ use super::steps::Steps;
 use crate::batch::Existing;
 use crate::device::{self, Choice, Stream};
 use crate::formats::{
-    Compression, DecodeOptions, EncodeOptions, Format, MetadataPolicy, Quality, Subsampling,
+    Compression, DecodeOptions, EncodeOptions, ExtraBands, Format, MetadataPolicy, Quality,
+    Subsampling,
 };
 use crate::ops;
 use crate::pipeline::Recipe;
@@ -71,6 +72,10 @@ struct Decoding {
     /// Take only this frame or page, counted from 1 [default: all]
     #[arg(long, value_name = "N", value_parser = ordinal::<NonZeroU32>)]
     frame: Option<NonZeroU32>,
+
+    /// What becomes of a band that is neither colour nor alpha: drop or alpha [default: an error]
+    #[arg(long, value_name = "CHOICE")]
+    extra_bands: Option<ExtraBands>,
 
     /// Refuse an image with more pixels than this in all its frames, such as 50M
     #[arg(long, value_name = "N", default_value = "1G", value_parser = amount)]
@@ -159,6 +164,7 @@ impl Decoding {
         DecodeOptions {
             max_pixels: self.max_pixels,
             frame: self.frame,
+            extra_bands: self.extra_bands,
         }
     }
 }

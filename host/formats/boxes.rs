@@ -57,6 +57,12 @@ pub fn is_cut_short(mut rest: &[u8]) -> bool {
     }
 }
 
+/// Where the last box of coded pictures ends.
+pub fn end_of_data(file: &[u8]) -> Option<usize> {
+    let data = find(file, &[b"mdat"]).pop()?;
+    Some(data.as_ptr_range().end.addr() - file.as_ptr().addr())
+}
+
 /// The largest size that any of the file's images claims.
 pub fn largest_size(file: &[u8]) -> Option<Size> {
     let extents = find(file, &[b"meta", b"iprp", b"ipco", b"ispe"]).into_iter();

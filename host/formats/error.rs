@@ -50,6 +50,15 @@ pub enum Error {
         /// Frames in the file.
         frames: u32,
     },
+    /// The image has a band that is neither colour nor alpha, and no option says what becomes of it.
+    #[error(
+        "the image has a band that is neither colour nor alpha; pass --extra-bands drop to leave it out{}",
+        if *.could_be_alpha { ", or --extra-bands alpha to keep it as alpha" } else { "" }
+    )]
+    ExtraBand {
+        /// Whether [`ExtraBands::Alpha`](super::ExtraBands::Alpha) would keep it.
+        could_be_alpha: bool,
+    },
     /// The output format holds one frame, and the image has more.
     #[error(
         "the image has {frames} frames and {format} output holds one; pick one with --frame, or write PNG, WebP, GIF or TIFF"

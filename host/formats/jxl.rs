@@ -2,11 +2,11 @@
 
 use std::{ops::Range, time::Duration};
 
-use jxl_oxide::{AuxBoxData, InitializeResult, JxlImage, image::BitDepth};
+use jxl_oxide::{AuxBoxData, ExtraChannelType, InitializeResult, JxlImage, image::BitDepth};
 
 use super::{
-    Document, Error, Format, Frame, Header, Loops, Metadata, Profile, Result, boxes, memory,
-    metadata::Exif,
+    Document, Error, ExtraBands, Format, Frame, Header, Loops, Metadata, Profile, Result, boxes,
+    memory, metadata::Exif,
 };
 use crate::{
     pixels,
@@ -79,7 +79,12 @@ pub(super) fn probe(bytes: &[u8]) -> Result<Header> {
     })
 }
 
-pub(super) fn decode(bytes: &[u8], header: &Header, wanted: Range<usize>) -> Result<Document> {
+pub(super) fn decode(
+    bytes: &[u8],
+    header: &Header,
+    wanted: Range<usize>,
+    extra_bands: Option<ExtraBands>,
+) -> Result<Document> {
     // The library takes metadata that is cut short for none at all.
     let is_bare = bytes[0] == 0xFF;
     if !is_bare && boxes::is_cut_short(bytes) {
@@ -88,6 +93,17 @@ pub(super) fn decode(bytes: &[u8], header: &Header, wanted: Range<usize>) -> Res
     let (mut image, rest) = open(bytes)?;
     load(&mut image, rest)?;
     let about = &image.image_header().metadata;
+    let bands = about
+        .ec_info
+        .iter()
+        .filter(|channel| !matches!(channel.ty, ExtraChannelType::SpotColour { .. }));
+    if bands.count() > header.pixel.channels.has_alpha().into()
+        && extra_bands != Some(ExtraBands::Drop)
+    {
+        return Err(Error::ExtraBand {
+            could_be_alpha: false,
+        });
+    }
     let premultiplied = about
         .ec_info
         .iter()

@@ -22,13 +22,16 @@ mod plain;
 mod png;
 mod tiff;
 mod webp;
+mod zeros;
 
 pub use crate::color::{Color, Profile};
 pub use document::{Document, Frame, Header, Loops, Orientation};
 pub use error::{Error, Result};
 pub use format::{Capabilities, Format, FrameSupport};
 pub use metadata::{Metadata, MetadataPolicy};
-pub use options::{Compression, DecodeOptions, EncodeOptions, InvalidValue, Quality, Subsampling};
+pub use options::{
+    Compression, DecodeOptions, EncodeOptions, ExtraBands, InvalidValue, Quality, Subsampling,
+};
 
 /// Reads what a file says about itself, without decoding pixels or taking memory for them.
 pub fn probe(bytes: &[u8]) -> Result<Header> {
@@ -64,10 +67,10 @@ pub fn decode(bytes: &[u8], options: &DecodeOptions) -> Result<Document> {
         Format::Png => png::decode(bytes, &header, wanted),
         Format::WebP => webp::decode(bytes, &header, wanted),
         Format::Gif => gif::decode(bytes, &header, wanted),
-        Format::Tiff => tiff::decode(bytes, wanted),
+        Format::Tiff => tiff::decode(bytes, wanted, options.extra_bands),
         Format::Bmp | Format::Pnm | Format::Pam => plain::decode(bytes, &header),
         Format::Avif | Format::Heic => heif::decode(bytes, header.format, wanted),
-        Format::JpegXl => jxl::decode(bytes, &header, wanted),
+        Format::JpegXl => jxl::decode(bytes, &header, wanted, options.extra_bands),
     }
 }
 

@@ -16,6 +16,8 @@ pub struct DecodeOptions {
     pub max_pixels: u64,
     /// The only frame to keep, counted from 1.
     pub frame: Option<NonZeroU32>,
+    /// What to do with bands that are neither colour nor alpha. Without it, they are an error.
+    pub extra_bands: Option<ExtraBands>,
 }
 
 impl Default for DecodeOptions {
@@ -23,6 +25,7 @@ impl Default for DecodeOptions {
         Self {
             max_pixels: 1_000_000_000,
             frame: None,
+            extra_bands: None,
         }
     }
 }
@@ -50,6 +53,27 @@ impl DecodeOptions {
         match self.frame {
             Some(frame) => frame.get() as usize - 1..frame.get() as usize,
             None => 0..header.frames as usize,
+        }
+    }
+}
+
+/// What becomes of a band that is neither colour nor alpha, such as infrared or a saved selection.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum ExtraBands {
+    /// It is left out.
+    Drop,
+    /// It is taken as alpha, in a TIFF that has none and no other such band.
+    Alpha,
+}
+
+impl FromStr for ExtraBands {
+    type Err = InvalidValue;
+
+    fn from_str(text: &str) -> Result<Self, InvalidValue> {
+        match text {
+            "drop" => Ok(Self::Drop),
+            "alpha" => Ok(Self::Alpha),
+            _ => Err(InvalidValue("drop or alpha")),
         }
     }
 }

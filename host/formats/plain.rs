@@ -10,7 +10,7 @@ use image::{
     },
 };
 
-use super::{Document, Error, Format, Header, Metadata, Profile, Result, memory};
+use super::{Document, Error, Format, Header, Metadata, Profile, Result, memory, zeros};
 use crate::{
     pixels,
     raster::{Channels, Depth, PixelType, Raster, Size},
@@ -71,7 +71,24 @@ fn oversized_bmp(bytes: &[u8]) -> Option<Size> {
     (header_length > 12 && width.max(height) > u16::MAX.into()).then_some(Size::new(width, height))
 }
 
+/// Whether a BMP's runs end in zeros, each pair of which skips a row, and not in their end code.
+fn has_unwritten_runs(bmp: &[u8]) -> Option<bool> {
+    /// Some writers stop at the last row's end, which is a pair of zeros.
+    const SLACK: usize = 8;
+    let number = |at: usize| Some(u32::from_le_bytes(*bmp.get(at..)?.first_chunk()?) as usize);
+    let is_run_coded = number(14)? >= 40 && matches!(number(30)?, 1 | 2);
+    let rest = bmp.get(number(10)?..).filter(|_| is_run_coded)?;
+    let runs = rest.get(..number(34)?).filter(|runs| !runs.is_empty());
+    let runs = runs.unwrap_or(rest);
+    let written = zeros::trimmed(runs, 0);
+    let is_ended = written.ends_with(&[0, 1]) && written.len().is_multiple_of(2);
+    Some(written.len() + SLACK < runs.len() && !is_ended)
+}
+
 pub(super) fn decode(bytes: &[u8], header: &Header) -> Result<Document> {
+    if header.format == Format::Bmp && has_unwritten_runs(bytes) == Some(true) {
+        return Err(Error::Truncated(Format::Bmp));
+    }
     let decoder = open(bytes, header.format)?;
     let mut raster = memory::allocate(header.size, header.pixel)?;
     decoder

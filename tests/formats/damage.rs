@@ -109,7 +109,7 @@ fn the_limit_counts_every_frame() {
                 &file,
                 &DecodeOptions {
                     max_pixels,
-                    frame: None,
+                    ..Default::default()
                 },
             )
             .map(drop)
@@ -130,7 +130,7 @@ fn changed_bytes_cause_no_panic(format: Format) {
         file(format),
         DecodeOptions {
             max_pixels: 100_000,
-            frame: None,
+            ..Default::default()
         },
     );
     let mut state = 0x9E37_79B9_7F4A_7C15_u64;

@@ -13,6 +13,7 @@ mod pairs;
 mod peers;
 mod photos;
 mod round_trip;
+mod unwritten;
 mod variants;
 
 fn main() -> std::process::ExitCode {
@@ -26,6 +27,7 @@ fn main() -> std::process::ExitCode {
         pairs::trials(),
         photos::trials(),
         round_trip::trials(),
+        unwritten::trials(),
         variants::trials(),
     ];
     libtest_mimic::run(

@@ -4,7 +4,7 @@ use std::{num::NonZeroU32, time::Duration};
 
 use libtest_mimic::Trial;
 use warpix::{
-    formats::{self, DecodeOptions, Format},
+    formats::{self, DecodeOptions, Error, ExtraBands, Format},
     raster::Samples,
 };
 
@@ -17,7 +17,7 @@ use crate::{
 pub fn trials() -> Vec<Trial> {
     let mut all =
         trials!([Need::Peers, Need::Codec(Format::Avif)]; files_from_other_writers_are_read);
-    all.extend(trials!([Need::Peers]; each_page_keeps_its_resolution, a_fast_animation_stays_fast_as_a_gif));
+    all.extend(trials!([Need::Peers]; each_page_keeps_its_resolution, a_band_is_lost_only_on_request, a_fast_animation_stays_fast_as_a_gif));
     all
 }
 
@@ -80,6 +80,33 @@ fn each_page_keeps_its_resolution() {
          dpis = lambda name: [page.info['dpi'][0] for page in ImageSequence.Iterator(Image.open(name))]\n\
          assert (dpis('all.tif'), dpis('second.jpg')) == ([300, 150], [150])",
     );
+}
+
+fn a_band_is_lost_only_on_request() {
+    let folder = Folder::new();
+    folder.python(
+        "from PIL import Image\n\
+         for name, last in ('band', 8), ('padding', 4):\n  \
+           Image.frombytes('RGBX', (2, 1), bytes([1, 2, 3, 4, 5, 6, 7, last])).save(name, 'TIFF')",
+    );
+    let read = |name, extra_bands| {
+        let options = DecodeOptions {
+            extra_bands,
+            ..Default::default()
+        };
+        formats::decode(&folder.read(name), &options)
+            .map(|read| read.frames[0].raster.bytes().to_vec())
+    };
+    let colors = Ok(vec![1, 2, 3, 5, 6, 7]);
+    assert_eq!(
+        read("band", None),
+        Err(Error::ExtraBand {
+            could_be_alpha: true
+        })
+    );
+    assert_eq!(read("band", Some(ExtraBands::Alpha)), Ok((1..=8).collect()));
+    assert_eq!(read("band", Some(ExtraBands::Drop)), colors);
+    assert_eq!(read("padding", None), colors);
 }
 
 /// Browsers show a delay of 10 ms as one of 100.

@@ -2,7 +2,10 @@
 
 use std::{ffi::CStr, marker::PhantomData, ops::Range, ptr};
 
-use super::library::{self, CHANNEL_INTERLEAVED, COLORSPACE_RGB, Heif, Owned};
+use super::{
+    library::{self, CHANNEL_INTERLEAVED, COLORSPACE_RGB, Heif, Owned},
+    unwritten,
+};
 use crate::{
     formats::{
         Document, Error, Format, Header, Metadata, Profile, Result, boxes, memory, metadata::Exif,
@@ -45,13 +48,16 @@ pub fn decode(bytes: &[u8], format: Format, wanted: Range<usize>) -> Result<Docu
             "an animation; pass --frame 1 for its still picture",
         ));
     }
-    let frame = |image: &Image| Ok(image.header().frame(image.decode()?));
-    let frames = file.images[wanted]
-        .iter()
-        .map(frame)
-        .collect::<Result<_>>()?;
+    let rasters = file.decode(wanted.clone())?;
+    let decode = |bytes: &[u8]| File::open(bytes, format)?.decode(wanted.clone());
+    if unwritten::feeds_picture(bytes, &rasters, decode) {
+        return Err(Error::Truncated(format));
+    }
+    let frames = file.images[wanted].iter().zip(rasters);
     Ok(Document {
-        frames,
+        frames: frames
+            .map(|(image, raster)| image.header().frame(raster))
+            .collect(),
         metadata: file.images[0].metadata(),
         ..Document::default()
     })
@@ -116,6 +122,11 @@ impl<'a> File<'a> {
             _context: context,
             _bytes: PhantomData,
         })
+    }
+
+    fn decode(&self, wanted: Range<usize>) -> Result<Vec<Raster>> {
+        let images = self.images.iter().take(wanted.end).skip(wanted.start);
+        images.map(Image::decode).collect()
     }
 }
 

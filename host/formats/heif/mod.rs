@@ -6,6 +6,7 @@
 mod decode;
 mod encode;
 mod library;
+mod unwritten;
 
 pub(super) use decode::{decode, probe};
 pub(super) use encode::encode;

@@ -177,8 +177,7 @@ pub struct Markers<'a> {
 /// Without them the file is seen to be short. A few stay, as a whole scan can end in some.
 fn without_unwritten_end(rest: &[u8]) -> &[u8] {
     const KEPT: usize = 16;
-    let zeros = rest.iter().rev().take_while(|&&byte| byte == 0).count();
-    &rest[..rest.len() - zeros.saturating_sub(KEPT)]
+    crate::formats::zeros::trimmed(rest, KEPT)
 }
 
 impl<'a> Markers<'a> {

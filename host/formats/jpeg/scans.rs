@@ -61,7 +61,7 @@ pub(super) fn tidy(markers: &Markers) -> Result<Tidy> {
 }
 
 /// Takes a scan's bytes off `rest`: all before the next marker that isn't a restart.
-fn take_entropy_coded<'a>(rest: &mut &'a [u8]) -> &'a [u8] {
+pub(super) fn take_entropy_coded<'a>(rest: &mut &'a [u8]) -> &'a [u8] {
     let ends_scan = |&at: &usize| {
         !matches!(
             rest.get(at + 1),

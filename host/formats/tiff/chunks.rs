@@ -89,16 +89,17 @@ pub fn assemble(page: &Page, file: &[u8]) -> Result<Vec<u8>> {
 /// The bytes of each strip or tile.
 fn stored_chunks<'a>(page: &Page, file: &'a [u8]) -> Result<Vec<&'a [u8]>> {
     let fields = &page.fields;
-    let offsets = fields
-        .numbers(tag::TILE_OFFSETS)
-        .chain(fields.numbers(tag::STRIP_OFFSETS));
-    let mut lengths = fields
-        .numbers(tag::TILE_BYTE_COUNTS)
-        .chain(fields.numbers(tag::STRIP_BYTE_COUNTS));
+    let list = |tiles, strips| fields.numbers(tiles).chain(fields.numbers(strips));
+    let offsets = || list(tag::TILE_OFFSETS, tag::STRIP_OFFSETS);
+    let lengths = || list(tag::TILE_BYTE_COUNTS, tag::STRIP_BYTE_COUNTS);
+    // Lists that were never written hold zeros too, but then the two don't agree.
+    let lists_agree = (offsets().zip(lengths())).all(|(at, length)| (at == 0) == (length == 0));
+    let mut lengths = lengths();
     let chunk = |offset: u64| {
         let rest = file.get(usize::try_from(offset).ok()?..)?;
         match lengths.next() {
-            Some(0) if offset == 0 => Some(&rest[..0]),
+            Some(0) if offset == 0 && lists_agree => Some(&rest[..0]),
+            _ if offset == 0 => None,
             // Uncompressed data has a known length, and old writers often get the field wrong.
             Some(length @ 1..) if page.codec != Codec::None => {
                 rest.get(..usize::try_from(length).ok()?)
@@ -106,7 +107,7 @@ fn stored_chunks<'a>(page: &Page, file: &'a [u8]) -> Result<Vec<&'a [u8]>> {
             _ => Some(rest).filter(|rest| !rest.is_empty()),
         }
     };
-    offsets
+    offsets()
         .map(chunk)
         .collect::<Option<_>>()
         .ok_or(Error::Truncated(Format::Tiff))

@@ -1,6 +1,6 @@
 //! The compressions of a strip or tile, each through its library.
 
-use std::io::Read;
+use std::io::{self, Read};
 
 use hayro_ccitt::{DecodeSettings, EncodingMode};
 
@@ -14,7 +14,7 @@ use crate::{
         Error, Format, Result,
         ifd::{Directory, tag},
         jpeg::{self, Markers, Segment, marker},
-        webp,
+        webp, zeros,
     },
     raster::{Channels, Size},
 };
@@ -78,6 +78,8 @@ impl Codec {
     }
 
     fn decompress(self, data: &[u8], size: Size, out: &mut [u8]) -> Result<()> {
+        // LZW, Deflate and fax codes all end in a set bit or a checksum, so more zeros aren't data.
+        let written = || zeros::trimmed(data, 8);
         let filled = match self {
             Self::None => {
                 return { data }
@@ -85,12 +87,14 @@ impl Codec {
                     .map_err(|_| Error::Truncated(Format::Tiff));
             }
             Self::PackBits => unpack_bits(data, out),
-            Self::Lzw => decode_lzw(data, out),
-            Self::Deflate => flate2::bufread::ZlibDecoder::new(data).read_exact(out).ok(),
+            Self::Lzw => decode_lzw(written(), out),
+            Self::Deflate => inflate(written(), out),
             Self::Zstandard => ruzstd::decoding::StreamingDecoder::new(data)
                 .ok()
                 .and_then(|mut zstd| zstd.read_exact(out).ok()),
-            Self::Fax { mode, aligned_rows } => decode_fax(data, mode, aligned_rows, size, out),
+            Self::Fax { mode, aligned_rows } => {
+                decode_fax(written(), mode, aligned_rows, size, out)
+            }
             Self::Jpeg | Self::WebP => None,
         };
         filled.ok_or_else(|| damaged("a strip or tile doesn't decompress"))
@@ -113,6 +117,16 @@ fn unpack_bits(mut data: &[u8], mut out: &mut [u8]) -> Option<()> {
         }
     }
     Some(())
+}
+
+/// Reads on to the checksum. Some writers leave it out, and some fill up the last strip.
+fn inflate(data: &[u8], out: &mut [u8]) -> Option<()> {
+    let mut decoder = flate2::bufread::ZlibDecoder::new(data);
+    decoder.read_exact(out).ok()?;
+    match io::copy(&mut decoder.take(out.len() as u64), &mut io::sink()) {
+        Err(error) if error.kind() != io::ErrorKind::UnexpectedEof => None,
+        _ => Some(()),
+    }
 }
 
 fn decode_lzw(mut data: &[u8], mut out: &mut [u8]) -> Option<()> {

@@ -18,7 +18,7 @@ pub(super) use encode::encode;
 use page::Page;
 
 use super::{
-    Document, Error, Format, Header, Metadata, Result,
+    Document, Error, ExtraBands, Format, Header, Metadata, Result,
     ifd::{Directory, Reader, tag},
     metadata::{self, Exif},
 };
@@ -43,10 +43,21 @@ pub(super) fn probe(bytes: &[u8]) -> Result<Header> {
     })
 }
 
-pub(super) fn decode(bytes: &[u8], wanted: Range<usize>) -> Result<Document> {
-    let pages = pages(bytes)?;
+pub(super) fn decode(
+    bytes: &[u8],
+    wanted: Range<usize>,
+    extra_bands: Option<ExtraBands>,
+) -> Result<Document> {
+    let mut pages = pages(bytes)?;
+    if extra_bands == Some(ExtraBands::Alpha) {
+        pages.iter_mut().for_each(Page::take_band_as_alpha);
+    }
     let frame = |page: &Page| {
         let samples = samples::unpack(page, chunks::assemble(page, bytes)?)?;
+        if extra_bands != Some(ExtraBands::Drop) && photometric::would_lose_band(page, &samples) {
+            let could_be_alpha = page.has_one_extra_band();
+            return Err(Error::ExtraBand { could_be_alpha });
+        }
         Ok(page.header().frame(photometric::interpret(page, samples)?))
     };
     Ok(Document {

@@ -133,6 +133,21 @@ impl Page {
         })
     }
 
+    /// Whether a pixel has one sample besides its colours.
+    pub fn has_one_extra_band(&self) -> bool {
+        self.samples == self.photometric.samples() + 1
+    }
+
+    /// Makes the only extra band alpha, however it is marked.
+    pub fn take_band_as_alpha(&mut self) {
+        if self.has_one_extra_band() {
+            self.alpha.get_or_insert(Alpha {
+                index: self.samples - 1,
+                premultiplied: false,
+            });
+        }
+    }
+
     /// Samples of one pixel in one plane.
     pub fn plane_samples(&self) -> usize {
         self.samples / self.planes

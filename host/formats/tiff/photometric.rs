@@ -38,6 +38,18 @@ pub fn interpret(page: &Page, samples: Samples) -> Result<Raster> {
     Ok(raster)
 }
 
+/// Whether a band that [`interpret`] leaves out holds anything. One of a single value is padding.
+pub fn would_lose_band(page: &Page, samples: &Samples) -> bool {
+    let is_alpha = |band| page.alpha.is_some_and(|alpha| alpha.index == band);
+    let varies = |band: usize| {
+        with_samples!(samples, |samples| {
+            let mut values = samples[band..].iter().step_by(page.samples);
+            values.any(|value| value.to_ne_bytes() != samples[band].to_ne_bytes())
+        })
+    };
+    (page.photometric.samples()..page.samples).any(|band| !is_alpha(band) && varies(band))
+}
+
 /// `count` samples of each pixel, from the one at `first`.
 fn select<T: Sample>(page: &Page, samples: &[T], first: usize, count: usize) -> Samples {
     T::wrap(

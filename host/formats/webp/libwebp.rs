@@ -66,6 +66,24 @@ pub fn decode_into(file: &[u8], size: Size, channels: Channels, out: &mut [u8]) 
     }
 }
 
+/// Whether `stream`, the data of a `VP8 ` or `VP8L` chunk or the start of it, reaches the last pixel.
+pub fn is_enough(stream: &[u8]) -> bool {
+    let (Ok((size, _)), Ok(mut config)) = (features(stream), sys::WebPDecoderConfig::new()) else {
+        return false;
+    };
+    let options = &mut config.options;
+    (options.use_cropping, options.bypass_filtering) = (1, 1);
+    // A lossy picture is cropped at even rows.
+    options.crop_top = (size.height as c_int - 1) & !1;
+    (options.crop_width, options.crop_height) = (1, size.height as c_int - options.crop_top);
+    // SAFETY: the pointer and the length are a slice's, and the output is the library's to free.
+    unsafe {
+        let status = sys::WebPDecode(stream.as_ptr(), stream.len(), &mut config);
+        sys::WebPFreeDecBuffer(&mut config.output);
+        status == sys::VP8StatusCode::VP8_STATUS_OK
+    }
+}
+
 /// Gives the whole frames of an animation in turn.
 pub struct Animation<'a> {
     decoder: NonNull<sys::WebPAnimDecoder>,

@@ -2,10 +2,10 @@
 
 mod libwebp;
 mod riff;
+mod unwritten;
 
 use std::{ops::Range, time::Duration};
 
-pub(super) use libwebp::decode_into;
 use riff::{Chunk, u24};
 
 use super::{
@@ -63,6 +63,7 @@ fn exif(chunks: &[Chunk]) -> Exif {
 
 pub(super) fn decode(bytes: &[u8], header: &Header, wanted: Range<usize>) -> Result<Document> {
     let chunks = riff::read(bytes)?;
+    unwritten::check(&chunks)?;
     let xmp = riff::find(&chunks, b"XMP ")
         .map(<[u8]>::to_vec)
         .into_iter()
@@ -74,7 +75,7 @@ pub(super) fn decode(bytes: &[u8], header: &Header, wanted: Range<usize>) -> Res
     };
     let Some(&[_, _, _, _, low, high, ..]) = riff::find(&chunks, b"ANIM") else {
         let mut raster = memory::allocate(header.size, header.pixel)?;
-        decode_into(
+        libwebp::decode_into(
             bytes,
             header.size,
             header.pixel.channels,
@@ -100,6 +101,17 @@ pub(super) fn decode(bytes: &[u8], header: &Header, wanted: Range<usize>) -> Res
         loops: Loops::from_plays(u16::from_le_bytes([low, high]).into()),
         metadata,
     })
+}
+
+/// Decodes a still file of `size`, such as a TIFF's tile, to 8-bit RGB or RGBA.
+pub(super) fn decode_into(
+    file: &[u8],
+    size: Size,
+    channels: Channels,
+    out: &mut [u8],
+) -> Result<()> {
+    riff::read(file).map_or(Ok(()), |chunks| unwritten::check(&chunks))?;
+    libwebp::decode_into(file, size, channels, out)
 }
 
 pub(super) fn encode(document: &Document, options: &EncodeOptions) -> Result<Vec<u8>> {

@@ -7,11 +7,32 @@ pub struct Chunk<'a> {
     pub data: &'a [u8],
 }
 
+impl Chunk<'_> {
+    pub fn has_pixels(&self) -> bool {
+        matches!(self.name, b"VP8 " | b"VP8L")
+    }
+
+    /// Whether its name ends in a zero, which no real one does.
+    pub fn is_blank(&self) -> bool {
+        self.name[3] == 0
+    }
+}
+
 /// The chunks inside a WebP file.
 pub fn read(mut file: &[u8]) -> Result<Vec<Chunk<'_>>> {
     let whole = take(&mut file).ok_or(Error::Truncated(Format::WebP))?;
-    let mut rest = whole.data.get(b"WEBP".len()..).unwrap_or_default();
-    Ok(std::iter::from_fn(|| take(&mut rest)).collect())
+    Ok(chunks(whole.data.get(b"WEBP".len()..).unwrap_or_default()).collect())
+}
+
+/// The chunks that lie one after another in `rest`, up to and with the first that is only zeros.
+pub fn chunks(mut rest: &[u8]) -> impl Iterator<Item = Chunk<'_>> {
+    std::iter::from_fn(move || {
+        let chunk = take(&mut rest)?;
+        if chunk.is_blank() {
+            rest = &[];
+        }
+        Some(chunk)
+    })
 }
 
 fn take<'a>(rest: &mut &'a [u8]) -> Option<Chunk<'a>> {
