@@ -112,14 +112,24 @@ pub fn power(value: Floats, exponent: f32) -> Floats {
         .select(finite, value)
 }
 
+/// The least power that [`exp2_unclamped`] takes.
+pub const LEAST_EXPONENT: f32 = -125.0;
+
 /// 2 to a power, to about a part in a million. The power is brought into -125..=127, and a NaN to -125.
 #[device]
-#[expect(clippy::approx_constant, reason = "fitted coefficients")]
 pub fn exp2(exponent: Floats) -> Floats {
-    let scaled = exponent.clamp(-125.0, 127.0);
-    let whole = scaled.round();
+    exp2_unclamped(exponent.clamp(LEAST_EXPONENT, 127.0))
+}
+
+/// [`exp2`] of a power that is known to be in its range.
+#[device]
+#[expect(clippy::approx_constant, reason = "fitted coefficients")]
+pub fn exp2_unclamped(exponent: Floats) -> Floats {
+    // Adding this leaves the nearest integer in the low bits.
+    const SHIFTER: f32 = 12_582_912.0;
+    let shifted = exponent + SHIFTER;
     let rest = polynomial(
-        scaled - whole.to_floats(),
+        exponent - (shifted - SHIFTER),
         [
             1.0,
             0.693_147_2,
@@ -129,5 +139,5 @@ pub fn exp2(exponent: Floats) -> Floats {
             0.001_340_043_3,
         ],
     );
-    (rest.as_ints() + (whole << 23)).as_floats()
+    (rest.as_ints() + (shifted.as_ints() << 23)).as_floats()
 }

@@ -1,7 +1,8 @@
 //! The orientations that keep rows as rows: mirrors, and half a turn.
 //!
 //! An item makes `C` quads, which are `N` whole pixels. Their source starts at any byte, so it reads
-//! the aligned quads around them, and shifts those in registers. Memory bounds its speed.
+//! the aligned quads around them, and shifts those in registers. They leave through shared
+//! memory, so that neighbouring threads store neighbouring quads. Memory bounds its speed.
 
 use warpix_kernel::prelude::*;
 
@@ -19,21 +20,54 @@ pub struct Flip {
     pub down: i32,
 }
 
+/// Items in a block, across and down.
+pub const TILE: [u32; 2] = [32, 8];
+
 /// Moves pixels that are `C` of `Unit`. `N` is how many of `Unit` fill a quad.
-#[kernel((Unit, C, N) in [(u8, 1, 16), (u16, 1, 8), (u32, 1, 4), (u64, 1, 2), (Quad, 1, 1), (u8, 3, 16), (u16, 3, 8), (u32, 3, 4)])]
+#[kernel(
+    (Unit, C, N) in [(u8, 1, 16), (u16, 1, 8), (u32, 1, 4), (u64, 1, 2), (Quad, 1, 1), (u8, 3, 16), (u16, 3, 8), (u32, 3, 4)],
+    shared = if C == 1 { 0 } else { 16 * C as u32 * TILE[0] * TILE[1] },
+)]
 pub fn flip<Unit: Portable, const C: usize, const N: usize>(
-    at: Index,
-    source: In2d<u8>,
+    block: &mut Block,
+    source: In2d<Quad>,
     flip: Flip,
-    out: Out2d<u8>,
+    out: Out2d<Quad>,
 ) {
-    let row = source
-        .cast::<Quad>()
-        .row(flip.top.wrapping_add_signed(at.y as i32 * flip.down));
+    let (left, top, quads) = (block.x() * TILE[0], block.y() * TILE[1], TILE[0] * C as u32);
+    let out = out.tile(left * C as u32, top, quads, TILE[1]);
+    let staged = block.shared_2d::<Quad>(quads, if C == 1 { 0 } else { TILE[1] });
+    block.for_each_2d(TILE[0], TILE[1], |x, y| {
+        if (x * (C as u32) < out.width()) & (y < out.height()) {
+            let group = group::<Unit, C, N>(source, flip, left + x, top + y);
+            match C {
+                1 => out.set(x, y, group[0]),
+                _ => staged.cast().set(x, y, group),
+            }
+        }
+    });
+    if C > 1 {
+        block.for_each_2d(quads, TILE[1], |x, y| {
+            if (x < out.width()) & (y < out.height()) {
+                out.set(x, y, staged.get(x, y));
+            }
+        });
+    }
+}
+
+/// Group `x` of the output's row `y`.
+#[device]
+fn group<Unit: Portable, const C: usize, const N: usize>(
+    source: In2d<Quad>,
+    flip: Flip,
+    x: u32,
+    y: u32,
+) -> [Quad; C] {
+    let row = source.row(flip.top.wrapping_add_signed(y as i32 * flip.down));
     let items = if flip.mirrored {
-        -1 - at.x as i32
+        -1 - x as i32
     } else {
-        at.x as i32
+        x as i32
     };
     let (first, skipped) = ((flip.edge / 16) as i32 + items * C as i32, flip.edge % 16);
 
@@ -57,7 +91,7 @@ pub fn flip<Unit: Portable, const C: usize, const N: usize>(
         };
         quads = array(|quad| cast(array::<Unit, N>(|k| mirrored(quad * N + k))));
     }
-    out.cast().set(at.x, at.y, quads);
+    quads
 }
 
 /// The sixteen bytes from byte `skipped` of `low` on, which end in `high`.

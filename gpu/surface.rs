@@ -4,7 +4,7 @@
 //! costs little beside a filter's arithmetic, and one compiled kernel then serves all twelve types.
 //! Values keep their sample's scale, such as 0 to 255.
 
-use warpix_kernel::lanes::{Floats, Ints};
+use warpix_kernel::lanes::{Floats, Ints, LANES};
 use warpix_kernel::prelude::*;
 
 use crate::sample::{Sample, pack};
@@ -23,7 +23,9 @@ pub enum Depth {
 #[derive(Clone, Copy, Argument)]
 #[repr(C)]
 pub struct Format {
-    /// Pixels in a row, without the padding.
+    /// Pixels of each row that come before the image, which only a crop has.
+    pub left: u32,
+    /// Pixels in a row, without those and the padding.
     pub width: u32,
     /// Samples in a pixel.
     pub channels: u32,
@@ -67,7 +69,7 @@ pub type Pixel = [f32; 4];
 impl Format {
     /// The groups of four samples in a row. The last may reach into the padding.
     pub fn quads(&self) -> u32 {
-        (self.width * self.channels).div_ceil(4)
+        ((self.left + self.width) * self.channels).div_ceil(4)
     }
 
     /// Multiplies each colour by `factor(alpha)`.
@@ -85,6 +87,13 @@ impl Format {
 #[device]
 pub fn nearest_index(index: i32, len: u32) -> u32 {
     (index.max(0) as u32).min(len - 1)
+}
+
+/// What undoes a premultiplication by `alpha`, which is `full` where it is opaque.
+#[device]
+pub fn reciprocal_alpha(alpha: Floats, full: f32) -> Floats {
+    let zero = Floats::splat(0.0);
+    zero.less(alpha).select(Floats::splat(full) / alpha, zero)
 }
 
 /// Zero for a NaN, and the largest float for an infinity, so that neither spreads or upsets an order.
@@ -111,7 +120,7 @@ pub const BYTE_BIAS: f32 = 32_768.5;
 #[device]
 impl Source<'_> {
     /// Quads from `first` on, one for each lane, of `ROWS` rows from `top` down. Rows past an edge
-    /// repeat it.
+    /// repeat it. Quads are counted from the start of the row, before [`Format::left`].
     pub fn quads<const ROWS: usize>(&self, first: u32, top: i32) -> [Samples; ROWS] {
         let y = |row: usize| nearest_index(top + row as i32, self.rows.height());
         let mut rows = [[Floats::splat(0.0); 4]; ROWS];
@@ -148,9 +157,14 @@ impl Source<'_> {
 
     /// [`pixel`](Self::pixel) for `ROWS` rows from `top` down, whose loads then overlap.
     pub fn pixels<const ROWS: usize>(&self, x: i32, top: i32) -> [Pixel; ROWS] {
-        let x = nearest_index(x, self.format.width);
-        let ys = array(|row| nearest_index(top + row as i32, self.rows.height()));
+        let x = self.format.left + nearest_index(x, self.format.width);
+        let ys: [u32; ROWS] = array(|row| nearest_index(top + row as i32, self.rows.height()));
         let mut pixels: [Pixel; ROWS] = match self.format.depth {
+            Depth::U8 if self.format.channels == 4 => {
+                let words: [u32; ROWS] = array(|row| self.rows.cast().get(x, ys[row]));
+                let byte = |row: usize, k: usize| biased_byte(Ints::splat(words[row] as i32), k);
+                array(|row| array(|k| byte(row, k).lane(0) - BYTE_BIAS))
+            }
             Depth::U8 => self.read::<u8, ROWS>(x, ys, f32::from),
             Depth::U16 => self.read::<u16, ROWS>(x, ys, f32::from),
             Depth::F32 => self.read(x, ys, |sample| finite(Floats::splat(sample)).lane(0)),
@@ -188,21 +202,24 @@ impl Source<'_> {
     }
 }
 
+/// Each lane's four samples as the bytes of a word.
+#[device]
+fn nearest_bytes(samples: [Floats; 4]) -> Ints {
+    // Packing clamps what is too large.
+    Ints::pack_bytes(array(|k| samples[k].at_least(Floats::splat(0.0)).round()))
+}
+
 #[device]
 impl Target<'_> {
     /// The reverse of [`Source::quads`], for one row.
     pub fn set_quads(&self, first: u32, y: u32, mut samples: Samples) {
         if self.format.straight_alpha {
-            samples = self.format.scale_colors(samples, |alpha| {
-                let (zero, full) = (Floats::splat(0.0), Floats::splat(self.format.full));
-                zero.less(alpha).select(full / alpha, zero)
-            });
+            samples = (self.format)
+                .scale_colors(samples, |alpha| reciprocal_alpha(alpha, self.format.full));
         }
         match self.format.depth {
             Depth::U8 => {
-                // Packing clamps what is too large.
-                let word =
-                    Ints::pack_bytes(array(|k| samples[k].at_least(Floats::splat(0.0)).round()));
+                let word = nearest_bytes(samples);
                 self.rows.cast::<u32>().row(y).set_run(first, cast(word));
             }
             Depth::U16 => {
@@ -218,36 +235,55 @@ impl Target<'_> {
         }
     }
 
-    /// The reverse of [`Source::pixel`]. Places past the right or bottom edge are skipped.
-    pub fn set_pixel(&self, x: u32, y: u32, mut pixel: Pixel) {
+    /// The reverse of [`Source::pixel`], for a pixel in each lane, from `x` on and `step` apart.
+    /// Places past the right or bottom edge are skipped.
+    pub fn set_pixels(&self, x: u32, step: u32, y: u32, mut pixels: [Floats; 4]) {
         if (x >= self.format.width) | (y >= self.rows.height()) {
             return;
         }
         if self.format.straight_alpha {
-            let factor = if pixel[3] > 0.0 {
-                self.format.full / pixel[3]
-            } else {
-                0.0
-            };
-            unrolled::<3>(|k| pixel[k] *= factor);
+            let factor = reciprocal_alpha(pixels[3], self.format.full);
+            unrolled::<3>(|k| pixels[k] = pixels[k] * factor);
         }
+        let (row, place) = (self.rows.row(y), [x, step]);
         match self.format.depth {
-            Depth::U8 => self.write::<u8>(x, y, pixel),
-            Depth::U16 => self.write::<u16>(x, y, pixel),
-            Depth::F32 => self.write::<f32>(x, y, pixel),
+            Depth::U8 => {
+                let words = nearest_bytes(pixels);
+                self.each_lane(place, |x, lane| match self.format.channels {
+                    4 => row.cast().set(x, words.lane(lane)),
+                    _ => self.write(row.cast(), x, words.lane(lane).to_le_bytes()),
+                });
+            }
+            Depth::U16 => {
+                let bits: [Ints; 4] = array(|k| u16::bits(pixels[k]));
+                self.each_lane(place, |x, lane| {
+                    self.write(row.cast(), x, array(|k| bits[k].lane(lane) as u16));
+                });
+            }
+            Depth::F32 => {
+                let bits: [Ints; 4] = array(|k| f32::bits(pixels[k]));
+                self.each_lane(place, |x, lane| {
+                    self.write(row.cast(), x, array(|k| bits[k].lane(lane)));
+                });
+            }
         }
     }
 
-    fn write<S: Sample>(&self, x: u32, y: u32, pixel: Pixel) {
-        let (row, channels) = (self.rows.cast::<S>().row(y), self.format.channels);
-        let set = |channel: u32, value: f32| row.set(x * channels + channel, S::nearest(value));
-        set(0, pixel[0]);
-        if channels > 2 {
-            set(1, pixel[1]);
-            set(2, pixel[2]);
+    /// Calls `pixel` with the column and the number of each lane that is inside the image.
+    fn each_lane(&self, [x, step]: [u32; 2], pixel: impl Fn(u32, usize)) {
+        for lane in 0..LANES {
+            if x + lane * step < self.format.width {
+                pixel(x + lane * step, lane as usize);
+            }
         }
-        if self.format.straight_alpha {
-            set(channels - 1, pixel[3]);
+    }
+
+    fn write<S: Portable>(&self, row: Out<S>, x: u32, [red, green, blue, alpha]: [S; 4]) {
+        match self.format.channels {
+            1 => row.set(x, red),
+            2 => row.cast().set(x, [red, alpha]),
+            3 => row.cast().set(x, [red, green, blue]),
+            _ => row.cast().set(x, [red, green, blue, alpha]),
         }
     }
 }

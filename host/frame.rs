@@ -111,8 +111,8 @@ impl Frame {
 
     /// The `size` pixels from `corner` on, shared as by [`share`](Self::share).
     ///
-    /// Resampling, orientation, padding, a further crop and a download read them where they are. Other
-    /// kernels need aligned rows, which the first [`view`](Self::view) copies them to.
+    /// A kernel that takes the [`uncropped`](Self::uncropped) frame reads them where they are. So does
+    /// a [`view`](Self::view) of whole rows. Any other view first copies them, once, to aligned rows.
     ///
     /// # Panics
     /// If they don't lie inside the image.
@@ -216,7 +216,12 @@ impl Frame {
 
     /// The image as a kernel's input.
     pub fn view(&self) -> In2d<'_, u8> {
-        self.rows().view()
+        let (whole, [_, top]) = self.uncropped();
+        if whole.size.width != self.size.width {
+            return self.rows().view();
+        }
+        let rows = whole.rows().view();
+        rows.window(0, top, rows.width(), self.size.height)
     }
 
     /// The image as the input of a kernel that takes any channels.

@@ -7,9 +7,8 @@
 use warpix_kernel::lanes::{Floats, Ints, LANES};
 use warpix_kernel::prelude::*;
 
-use crate::curve::exp2;
-use crate::sample::Sample;
-use crate::surface::{Source, Target, nearest_index};
+use crate::curve::{LEAST_EXPONENT, exp2_unclamped};
+use crate::surface::{Depth, Format, Source, Target, nearest_index};
 
 /// Pixels across and down a tile.
 pub const TILE: u32 = 32;
@@ -52,17 +51,17 @@ pub const fn shared_bytes(radius: u32, words: u32) -> u32 {
 #[device]
 impl Window<'_> {
     fn likeness(&self, distance: Floats) -> Floats {
-        exp2(distance * distance * self.falloff)
+        exp2_unclamped((distance * distance * self.falloff).at_least(Floats::splat(LEAST_EXPONENT)))
     }
 
     /// Filters this block's tile, with pixels of `WORDS` words, which `load` reads. `add` adds two
-    /// weighted pixels to the sums of a centre, and `store` gets each pixel's place and sums.
+    /// weighted pixels to the sums of a centre, and `store` gets the first lane's place, and the sums.
     fn filter<const WORDS: usize, const SUMS: usize>(
         &self,
         block: &mut Block,
         load: impl Fn(i32, i32) -> [i32; WORDS] + Sync,
         add: impl Fn([Ints; SUMS], [Ints; WORDS], [[Ints; WORDS]; 2], [f32; 2]) -> [Ints; SUMS] + Sync,
-        store: impl Fn(u32, u32, [i32; SUMS]) + Sync,
+        store: impl Fn(u32, u32, [Ints; SUMS]) + Sync,
     ) {
         let Self { step, radius, .. } = *self;
         let corner = |block: u32| block / step * step * TILE + block % step;
@@ -102,23 +101,22 @@ impl Window<'_> {
                 });
             }
             gpu_unrolled::<4>(|row| {
-                for lane in 0..LANES {
-                    let sums = array(|k| sums[row][k].lane(lane as usize));
-                    store(
-                        left + (x + lane) * step,
-                        top + (y + row as u32) * step,
-                        sums,
-                    );
-                }
+                store(left + x * step, top + (y + row as u32) * step, sums[row]);
             });
         });
     }
 }
 
 /// For opaque 8-bit images, whose pixels are one word, and whose weights are 15-bit integers.
-#[kernel]
-pub fn of_bytes(block: &mut Block, source: Source, window: Window, out: Out2d<u8>) {
-    let table = block.shared::<f32>(DISTANCES);
+#[kernel(min_blocks = 4)]
+pub fn of_bytes(block: &mut Block, source: Source, window: Window, out: Target) {
+    // This leaves out the code for other types.
+    let format = Format {
+        depth: Depth::U8,
+        straight_alpha: false,
+        ..out.format
+    };
+    let (out, table) = (Target { format, ..out }, block.shared::<f32>(DISTANCES));
     block.for_each(DISTANCES / LANES, |item| {
         let distances = (Ints::numbers() + (item * LANES) as i32).to_floats();
         table.set_run(
@@ -136,7 +134,7 @@ pub fn of_bytes(block: &mut Block, source: Source, window: Window, out: Out2d<u8
     let load = |x: i32, y: i32| {
         let (row, x) = (
             rows.row(nearest_index(y, rows.height())),
-            nearest_index(x, width),
+            source.format.left + nearest_index(x, width),
         );
         let [red, green, blue] = if has_color {
             row.cast::<[u8; 3]>().get(x)
@@ -159,20 +157,13 @@ pub fn of_bytes(block: &mut Block, source: Source, window: Window, out: Out2d<u8
             array(|k| sums[k].add_byte_products(pairs[k / 2], k % 2 == 1, weights))
         };
     window.filter(block, load, add, |x, y, sums| {
-        if (x < width) & (y < out.height()) {
-            let share = 1.0 / sums[3] as f32;
-            let mean: [u8; 3] = array(|k| u8::nearest(sums[k] as f32 * share));
-            if has_color {
-                out.cast().set(x, y, mean)
-            } else {
-                out.set(x, y, mean[0])
-            }
-        }
+        let share = Floats::splat(1.0) / sums[3].to_floats();
+        out.set_pixels(x, window.step, y, array(|k| sums[k].to_floats() * share));
     });
 }
 
 /// For any image. A pixel is four floats, and the fifth sum is that of the weights.
-#[kernel]
+#[kernel(min_blocks = 4)]
 pub fn of_floats(block: &mut Block, source: Source, window: Window, out: Target) {
     let add = |sums: [Ints; 5], centre: [Ints; 4], pixels: [[Ints; 4]; 2], weights: [f32; 2]| {
         let (mut sums, centre): ([Floats; 5], [Floats; 4]) = (cast(sums), cast(centre));
@@ -190,8 +181,8 @@ pub fn of_floats(block: &mut Block, source: Source, window: Window, out: Target)
         |x, y| cast(source.pixel(x, y)),
         add,
         |x, y, sums| {
-            let sums: [f32; 5] = cast(sums);
-            out.set_pixel(x, y, array(|k| sums[k] / sums[4]));
+            let sums: [Floats; 5] = cast(sums);
+            out.set_pixels(x, window.step, y, array(|k| sums[k] / sums[4]));
         },
     );
 }

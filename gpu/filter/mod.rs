@@ -1,13 +1,15 @@
 //! Filters: each output is made from a window of the source, in which the edge pixel repeats.
 //!
 //! [`separable`] blurs, sharpens, dilates and erodes. [`stencil`] is the frame for small windows of
-//! other kinds, such as those of [`median`] and [`convolve`].
+//! other kinds, such as those of [`median`] and [`convolve`]. [`three_by_three`] is faster for the smallest.
 
 pub mod bilateral;
 pub mod convolve;
 pub mod median;
+pub mod ranked_median;
 pub mod separable;
 pub mod small_extreme;
 pub mod stencil;
+pub mod three_by_three;
 mod tile;
 pub mod wide_median;

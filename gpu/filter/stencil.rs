@@ -7,7 +7,7 @@ use warpix_kernel::lanes::{Floats, Ints, LANES, Mask};
 use warpix_kernel::prelude::*;
 
 use super::tile;
-use crate::surface::{Source, Target};
+use crate::surface::{Format, Source, Target};
 
 /// Samples across a tile, and threads in a block.
 pub const COLUMNS: usize = 128;
@@ -15,21 +15,23 @@ pub const COLUMNS: usize = 128;
 pub const ROWS: u32 = 16;
 const QUADS: u32 = COLUMNS as u32 / 4;
 
-/// The quads to each side of a tile, and the rows that are loaded, for a window of this radius.
-const fn surroundings([across, down]: [u32; 2], channels: u32) -> (u32, u32) {
+/// The quads to the left of a tile, and the quads and rows that are loaded, for this radius.
+const fn surroundings([across, down]: [u32; 2], format: Format) -> (u32, [u32; 2]) {
     // One quad at least, which holds the start of a pixel that two tiles share.
     let margin = if across == 0 {
         1
     } else {
-        (across * channels).div_ceil(4)
+        (across * format.channels).div_ceil(4)
     };
-    (margin, (ROWS + 2 * down).next_multiple_of(4))
+    // A crop can start in the middle of a quad.
+    let quads = QUADS + 2 * margin + (format.left * format.channels % 4).div_ceil(4);
+    (margin, [quads, (ROWS + 2 * down).next_multiple_of(4)])
 }
 
 /// The shared memory that a block needs.
-pub const fn shared_bytes(radius: [u32; 2], channels: u32) -> u32 {
-    let (margin, rows) = surroundings(radius, channels);
-    16 * ((QUADS + 2 * margin) * rows + QUADS * ROWS)
+pub const fn shared_bytes(radius: [u32; 2], format: Format) -> u32 {
+    let (_, [quads, rows]) = surroundings(radius, format);
+    16 * (quads * rows + QUADS * ROWS)
 }
 
 /// For each lane, a column of [`ROWS`] outputs and the samples that they are made from.
@@ -57,6 +59,11 @@ impl Column<'_> {
         cast(column.row(y).get_run(0))
     }
 
+    /// The samples of `count` rows, from that of [`get`](Self::get) down, with one check for all.
+    pub fn samples(&self, x: u32, y: u32, count: u32) -> Shared2d<'_, f32> {
+        (self.samples).window(self.left + x * self.channels, y, LANES, count)
+    }
+
     /// Gives the output in row `y`.
     pub fn set(&self, y: u32, value: Floats) {
         self.results.row(y).set_run(0, cast(value));
@@ -73,24 +80,26 @@ pub fn run(
     filter: impl Fn(Column) + Sync,
 ) {
     let (format, left, top) = (source.format, block.x() * QUADS, block.y() * ROWS);
-    let (margin, rows) = surroundings(radius, format.channels);
-    let samples = block.shared_2d::<Quad>(QUADS + 2 * margin, rows);
+    let (margin, [quads, rows]) = surroundings(radius, format);
+    let origin = format.left * format.channels;
+    let samples = block.shared_2d::<Quad>(quads, rows);
     let results = block.shared_2d::<Quad>(QUADS, ROWS);
 
     tile::load(
         block,
         samples,
         format,
-        left as i32 - margin as i32,
+        (origin / 4 + left) as i32 - margin as i32,
         samples.width(),
         |quad, row| source.quads(quad, (top + row) as i32 - radius[1] as i32),
     );
     block.for_each(COLUMNS as u32 / LANES, |item| {
         let (x, last) = (item * LANES, format.channels as i32 - 1);
-        let alpha = if format.straight_alpha { last } else { -1 };
+        let has_alpha = format.straight_alpha | out.format.straight_alpha;
+        let alpha = if has_alpha { last } else { -1 };
         filter(Column {
             samples: samples.cast(),
-            left: x + 4 * margin - radius[0] * format.channels,
+            left: origin % 4 + x + 4 * margin - radius[0] * format.channels,
             channels: format.channels,
             results: results.cast().window(x, 0, LANES, ROWS),
             is_alpha: ((Ints::numbers() + x as i32) & last).equals(Ints::splat(alpha)),

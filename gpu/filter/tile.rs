@@ -5,7 +5,7 @@ use warpix_kernel::prelude::*;
 
 use crate::surface::{Format, Samples, Target};
 
-/// Fills the first `quads` of each row of `tile`, which stand for the image's quads from `left` on.
+/// Fills the first `quads` of each row of `tile`, which stand for the rows' quads from `left` on.
 ///
 /// `rows(quad, row)` gives four rows, for a quad inside the image. The edge pixel fills the rest.
 #[device]
@@ -17,7 +17,9 @@ pub fn load<const THREADS: usize>(
     quads: u32,
     rows: impl Fn(u32, u32) -> [Samples; 4] + Sync,
 ) {
-    let (first, skipped) = (left.max(0) as u32, (-left).max(0) as u32);
+    let origin = (format.left * format.channels) as i32;
+    let first = left.max(origin / 4) as u32;
+    let skipped = (first as i32 - left) as u32;
     let inside = (quads - skipped).min(format.quads() - first);
     block.for_each_2d(inside.div_ceil(LANES), tile.height() / 4, |item, group| {
         let (rows, to) = (
@@ -33,8 +35,8 @@ pub fn load<const THREADS: usize>(
     // From here on, columns are samples.
     let (samples, channels) = (tile.cast::<f32>(), format.channels);
     let (start, end) = (
-        4 * skipped,
-        ((format.width * channels) as i32 - 4 * left) as u32,
+        (origin - 4 * left).max(0) as u32,
+        (origin + (format.width * channels) as i32 - 4 * left) as u32,
     );
     let outside = start + (4 * quads).saturating_sub(end);
     if outside > 0 {

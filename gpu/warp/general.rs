@@ -1,26 +1,28 @@
 //! Any warp, with any filter. Where it shrinks, the filter widens along each axis of the source.
+//!
+//! A lane makes one pixel, and reads its window from the source in strips of [`STRIP`] columns,
+//! whose weights stay in registers. Lanes go on until the widest and tallest window is done.
 
 use warpix_kernel::glam::DMat3;
-use warpix_kernel::lanes::Floats;
+use warpix_kernel::lanes::{Floats, Ints, LANES, Mask, Run};
 use warpix_kernel::prelude::*;
 
 use super::{coverage, over};
-use crate::surface::{Pixel, Source, Target};
+use crate::surface::{BYTE_BIAS, Depth, Pixel, Source, Target, biased_byte};
 
-/// Entries in a filter's table for each pixel of its support.
-pub const ENTRIES_PER_PIXEL: u32 = 1024;
-
-/// A filter's weight at one distance from its centre, and the change up to the next entry.
-#[derive(Clone, Copy, Portable)]
-#[repr(C, align(8))]
-pub struct Entry(pub [f32; 2]);
+/// Pieces of a filter for each pixel of its support.
+pub const PIECES_PER_PIXEL: u32 = 32;
+/// As many 8-bit RGB pixels as a quad holds.
+const STRIP: usize = 5;
+/// Few enough that a float holds a fraction plus 1 exactly, so a window of one pixel never has two.
+const FRACTION_BITS: u32 = 22;
 
 /// A resampling filter.
 #[derive(Clone, Copy, Argument)]
 #[repr(C)]
 pub struct Filter<'a> {
-    /// Its weights, from the centre outwards.
-    pub table: In<'a, Entry>,
+    /// Its pieces from the centre outwards, as the floats of a cubic on 0 to 1, the constant first.
+    pub pieces: In<'a, Quad>,
     /// How far it reaches, in pixels.
     pub support: f32,
     /// How many times wider it may grow.
@@ -29,48 +31,152 @@ pub struct Filter<'a> {
     pub hard_outline: bool,
 }
 
+/// An output's centre, along one axis of the source.
+#[derive(Clone, Copy)]
+struct Place {
+    whole: Ints,
+    fraction: Floats,
+    /// How far it can move in one pixel of the output: the length of a row of the Jacobian.
+    scale: Floats,
+}
+
 /// The source pixels of one output, along one axis.
 #[derive(Clone, Copy)]
 struct Span {
-    first: i32,
-    count: u32,
+    first: Ints,
+    count: Ints,
     /// From the output's centre to the first pixel's.
-    offset: f32,
-    entries_per_pixel: f32,
+    offset: Floats,
+    pieces_per_pixel: Floats,
+}
+
+#[device]
+impl Span {
+    /// The lanes that have pixel number `tap`.
+    fn has(&self, tap: i32) -> Mask {
+        Ints::splat(tap).less(self.count)
+    }
 }
 
 #[device]
 impl Filter<'_> {
-    /// The span around `centre`, where an output pixel is `scale` of the source's wide.
-    fn span(&self, centre: f64, scale: f32) -> Span {
-        let stretch = if scale > 1.0 {
-            scale.min(self.widest)
-        } else {
-            1.0
-        };
-        let reach = f64::from(self.support * stretch);
-        let (first, end) = (
-            Float::floor(centre - reach + 0.5),
-            Float::floor(centre + reach + 0.5),
-        );
+    /// How much of each output a source of `len` pixels covers.
+    fn coverage(&self, place: Place, len: u32) -> Floats {
+        let (zero, one) = (Floats::splat(0.0), Floats::splat(1.0));
+        let after = place.whole.to_floats() + place.fraction;
+        let before = (Ints::splat(len as i32) - place.whole).to_floats() - place.fraction;
+        if self.hard_outline {
+            return after
+                .less(zero)
+                .select(zero, zero.less(before).select(one, zero));
+        }
+        coverage(after, before, one / place.scale.clamp(1e-20, self.widest))
+    }
+
+    /// The span around `place`, which is empty unless it is `wanted`.
+    fn span(&self, place: Place, wanted: Mask) -> Span {
+        let stretch = place.scale.clamp(1.0, self.widest);
+        let edge = |reach: f32| (place.fraction + (stretch * reach + 0.5)).floor();
+        let (first, end) = (edge(-self.support), edge(self.support));
         Span {
-            first: first as i32,
-            count: (end - first) as u32,
-            offset: (first + 0.5 - centre) as f32,
-            entries_per_pixel: ENTRIES_PER_PIXEL as f32 / stretch,
+            first: place.whole + first.round(),
+            count: wanted.select((end - first).round(), Ints::splat(0)),
+            offset: first + 0.5 - place.fraction,
+            pieces_per_pixel: Floats::splat(PIECES_PER_PIXEL as f32) / stretch,
         }
     }
 
-    fn weight(&self, span: Span, tap: u32) -> f32 {
-        let place = (span.offset + tap as f32).abs() * span.entries_per_pixel;
-        let Entry([weight, change]) = self.table.get((place as u32).min(self.table.len() - 1));
-        (place - Float::floor(place)).fma(change, weight)
+    fn weight(&self, span: Span, tap: i32) -> Floats {
+        let place = (span.offset + tap as f32).abs() * span.pieces_per_pixel;
+        let [a, b, c, d]: [Floats; 4] = cast(self.pieces.gather_clamped(place.floor().round()));
+        let t = place - place.floor();
+        (span.has(tap)).select(d.fma(t, c).fma(t, b).fma(t, a), Floats::splat(0.0))
     }
 }
 
-/// Makes one pixel. `to_source` takes a point of the output, where a pixel's centre is at a half, to
-/// the source. `background` is premultiplied.
-#[kernel(min_blocks = 4)]
+/// Where the outputs from `x`, `y` on come from, and whether that is in front of the horizon.
+#[device]
+fn locate(to_source: DMat3, x: u32, y: u32) -> ([Place; 2], Mask) {
+    // Adding this leaves a place in the low bits, in fixed point.
+    const SHIFTER: f64 = (3u64 << (51 - FRACTION_BITS)) as f64;
+    let [across, down, origin] = to_source.to_cols_array_2d();
+    let (mut fixed, mut in_front) = ([[[0; LANES as usize]; 2]; 2], [0; LANES as usize]);
+    let mut slopes: [[Run<f32>; 2]; 2] = [[[0.0; LANES as usize]; 2]; 2];
+    for lane in 0..LANES as usize {
+        let (x, y) = (f64::from(x as i32 + lane as i32) + 0.5, f64::from(y) + 0.5);
+        let point: [f64; 3] = array(|k| across[k].fma(x, down[k].fma(y, origin[k])));
+        let nearness = 1.0 / point[2];
+        in_front[lane] = i32::from(point[2] > 0.0);
+        unrolled::<2>(|axis| {
+            let centre = point[axis] * nearness;
+            let centre = if centre.abs() < 5e8 { centre } else { -5e8 };
+            let bits = (centre + SHIFTER).to_bits() - SHIFTER.to_bits();
+            fixed[axis][0][lane] = (bits >> FRACTION_BITS) as i32;
+            fixed[axis][1][lane] = bits as i32;
+            let slope = |step: [f64; 3]| ((step[axis] - centre * step[2]) * nearness) as f32;
+            (slopes[axis][0][lane], slopes[axis][1][lane]) = (slope(across), slope(down));
+        });
+    }
+    let places = array(|axis| {
+        let ([whole, bits], [across, down]): ([Ints; 2], [Floats; 2]) =
+            (cast(fixed[axis]), cast(slopes[axis]));
+        Place {
+            whole,
+            fraction: bits.field(0, FRACTION_BITS).to_floats() / (1 << FRACTION_BITS) as f32,
+            scale: across.fma(across, down * down).sqrt(),
+        }
+    });
+    (places, Ints::splat(0).less(cast(in_front)))
+}
+
+/// Each lane's sum of `count` pixels from `x`, `y` on, at most [`STRIP`], times their `weights`.
+#[device]
+fn weigh_strip(
+    source: &Source,
+    [x, y]: [Ints; 2],
+    count: Ints,
+    weights: &[Floats; STRIP],
+) -> [Floats; 4] {
+    let (format, mut sum) = (source.format, [Floats::splat(0.0); 4]);
+    let overhangs = x.min(Ints::splat(format.width as i32 - 1 - STRIP as i32) - x);
+    let is_rgb8 = matches!(format.depth, Depth::U8) & (format.channels == 3);
+    if is_rgb8 & !overhangs.less(Ints::splat(0)).any() & Ints::splat(1).less(count).any() {
+        let (starts, rows) = ((x + format.left as i32) * 3, source.rows.cast::<u8>());
+        let y = y
+            .max(Ints::splat(0))
+            .min(Ints::splat(rows.height() as i32 - 1));
+        let words = Ints::from_quads(|lane| {
+            let row = rows.row(y.lane(lane) as u32);
+            cast(
+                row.slice(starts.lane(lane) as u32, 16)
+                    .cast::<[u8; 16]>()
+                    .get(0),
+            )
+        });
+        unrolled::<{ 3 * STRIP }>(|k| {
+            let sample = biased_byte(words[k / 4], k % 4) - BYTE_BIAS;
+            sum[k % 3] = sample.fma(weights[k / 3], sum[k % 3]);
+        });
+        return sum;
+    }
+    gpu_unrolled::<STRIP>(|tap| {
+        if Ints::splat(tap as i32).less(count).any() {
+            let mut pixels = [[0.0; 4]; LANES as usize];
+            for (lane, pixel) in pixels.iter_mut().enumerate() {
+                if (tap as i32) < count.lane(lane) {
+                    *pixel = source.pixel(x.lane(lane) + tap as i32, y.lane(lane));
+                }
+            }
+            let pixel = Ints::from_quads(|lane| cast(pixels[lane]));
+            sum = array(|k| pixel[k].as_floats().fma(weights[tap], sum[k]));
+        }
+    });
+    sum
+}
+
+/// `to_source` takes a point of the output, where a pixel's centre is at a half, to the source.
+/// `background` is premultiplied.
+#[kernel(min_blocks = 2)]
 pub fn warp(
     at: Index,
     source: Source,
@@ -79,65 +185,36 @@ pub fn warp(
     filter: Filter,
     out: Target,
 ) {
-    let [across, down, origin] = to_source.to_cols_array_2d();
-    let place: [f64; 3] = array(|k| {
-        across[k].fma(
-            f64::from(at.x) + 0.5,
-            down[k].fma(f64::from(at.y) + 0.5, origin[k]),
-        )
-    });
-    let (nearness, size) = (1.0 / place[2], [source.format.width, source.rows.height()]);
-    let centre: [f64; 2] = array(|axis| place[axis] * nearness);
-    // The length of a row of the Jacobian: how far the source's coordinate can move in one pixel.
-    let scale: [f32; 2] = array(|axis| {
-        let slope = |step: [f64; 3]| ((step[axis] - centre[axis] * step[2]) * nearness) as f32;
-        Float::sqrt(slope(across).fma(slope(across), slope(down) * slope(down)))
-    });
-
-    let [wide, tall] = array(|axis| {
-        let (after, before) = (
-            centre[axis] as f32,
-            (f64::from(size[axis]) - centre[axis]) as f32,
-        );
-        if filter.hard_outline {
-            return if (after >= 0.0) & (before > 0.0) {
-                1.0
-            } else {
-                0.0
-            };
-        }
-        coverage(
-            Floats::splat(after),
-            Floats::splat(before),
-            1.0 / scale[axis].min(filter.widest),
-        )
-        .lane(0)
-    });
-    // Beyond the horizon, the source would show again upside down.
-    if !((place[2] > 0.0) & (wide > 0.0) & (tall > 0.0)) {
-        return out.set_pixel(at.x, at.y, background);
-    }
-
-    let [xs, ys] = array(|axis| filter.span(centre[axis], scale[axis]));
-    let (mut sum, mut total) = ([0.0f32; 4], 0.0f32);
-    for row in 0..ys.count {
-        let (mut line, mut line_total) = ([0.0f32; 4], 0.0);
-        for column in 0..xs.count {
-            let (pixel, weight) = (
-                source.pixel(xs.first + column as i32, ys.first + row as i32),
-                filter.weight(xs, column),
-            );
-            line = array(|k| pixel[k].fma(weight, line[k]));
-            line_total += weight;
-        }
-        let weight = filter.weight(ys, row);
-        sum = array(|k| line[k].fma(weight, sum[k]));
-        total = line_total.fma(weight, total);
-    }
-    let mixed = over(
-        array(|k| Floats::splat(sum[k] / total)),
-        background,
-        Floats::splat(wide * tall),
+    let (zero, size) = (
+        Floats::splat(0.0),
+        [source.format.width, source.rows.height()],
     );
-    out.set_pixel(at.x, at.y, array(|k| mixed[k].lane(0)));
+    let (places, in_front) = locate(to_source, at.x * LANES, at.y);
+    let [wide, tall] = array(|axis| filter.coverage(places[axis], size[axis]));
+    // Beyond the horizon, the source would show again upside down.
+    let shows = in_front & zero.less(wide) & zero.less(tall);
+    let [xs, ys] = array(|axis| filter.span(places[axis], shows));
+
+    let (mut sum, mut total, mut column) = ([zero; 4], zero, 0);
+    while xs.has(column).any() {
+        let (mut weights, mut line_total, mut row) = ([zero; STRIP], zero, 0);
+        gpu_unrolled::<STRIP>(|tap| {
+            if xs.has(column + tap as i32).any() {
+                weights[tap] = filter.weight(xs, column + tap as i32);
+                line_total = line_total + weights[tap];
+            }
+        });
+        while ys.has(row).any() {
+            let (start, weight) = ([xs.first + column, ys.first + row], filter.weight(ys, row));
+            let count = ys.has(row).select(xs.count - column, Ints::splat(0));
+            let line = weigh_strip(&source, start, count, &weights);
+            sum = array(|k| line[k].fma(weight, sum[k]));
+            total = line_total.fma(weight, total);
+            row += 1;
+        }
+        column += STRIP as i32;
+    }
+    let covered = shows.select(wide * tall, zero);
+    let color = array(|k| shows.select(sum[k] / total, zero));
+    out.set_pixels(at.x * LANES, 1, at.y, over(color, background, covered));
 }

@@ -15,12 +15,8 @@ use crate::surface::Pixel;
 /// How much of an output pixel the source covers along one axis. Its centre is `after` the source's
 /// start and `before` its end, and `density` output pixels span one of the source's.
 #[device]
-fn coverage(after: Floats, before: Floats, density: f32) -> Floats {
-    let share = |distance: Floats| {
-        distance
-            .fma(Floats::splat(density), Floats::splat(0.5))
-            .clamp(0.0, 1.0)
-    };
+fn coverage(after: Floats, before: Floats, density: Floats) -> Floats {
+    let share = |distance: Floats| distance.fma(density, Floats::splat(0.5)).clamp(0.0, 1.0);
     share(after) + share(before) - 1.0
 }
 

@@ -8,7 +8,7 @@ use warpix_kernel::lanes::{Floats, Ints, LANES};
 use warpix_kernel::prelude::*;
 
 use super::{coverage, over};
-use crate::surface::{BYTE_BIAS, Pixel, Source, Target, biased_byte, nearest_index};
+use crate::surface::{BYTE_BIAS, Format, Pixel, Source, Target, biased_byte, nearest_index};
 
 /// As many as a float has, so that a fraction becomes one without a conversion.
 pub const FRACTION_BITS: u32 = 23;
@@ -61,12 +61,11 @@ impl Texel for i32 {
     const TILE: [u32; 2] = [64, 64];
 
     fn load(source: &Source, x: i32, top: i32) -> [Quad; 4] {
-        let (y, width) = (
-            |row: usize| nearest_index(top + row as i32, source.rows.height()),
-            source.format.width,
-        );
+        let y = |row: usize| nearest_index(top + row as i32, source.rows.height());
+        let Format { left, width, .. } = source.format;
         if (x >= 0) & (x + 4 <= width as i32) {
-            let words: [[u32; 3]; 4] = array(|row| source.rows.cast().get(x as u32 / 4, y(row)));
+            let group = (left + x as u32) / 4;
+            let words: [[u32; 3]; 4] = array(|row| source.rows.cast().get(group, y(row)));
             return array(|row| {
                 let [a, b, c] = words[row];
                 Quad([a, a >> 24 | b << 8, b >> 16 | c << 16, c >> 8])
@@ -77,7 +76,7 @@ impl Texel for i32 {
             let [red, green, blue] = source
                 .rows
                 .cast::<[u8; 3]>()
-                .get(nearest_index(x + k as i32 % 4, width), y(k / 4));
+                .get(left + nearest_index(x + k as i32 % 4, width), y(k / 4));
             texels[k] = u32::from_le_bytes([red, green, blue, 0]);
         });
         cast(texels)
@@ -114,9 +113,7 @@ impl Texel for Quad {
     }
 
     fn store<const G: usize>(out: &Target, x: u32, y: u32, pixels: [[Floats; 4]; G]) {
-        for lane in 0..LANES {
-            out.set_pixel(x + lane, y, array(|k| pixels[0][k].lane(lane as usize)));
-        }
+        out.set_pixels(x, 1, y, pixels[0]);
     }
 }
 
@@ -176,7 +173,7 @@ impl Plan {
 
 /// Each block makes a tile with a filter of `TAPS` by `TAPS`. A lane takes `G` pixels at a time,
 /// which is how many texels fill a quad.
-#[kernel((T, G) in [(i32, 4), (Quad, 1)], TAPS in [2, 4, 6], min_blocks = const { if TAPS == 4 { 3 } else { 0 } })]
+#[kernel((T, G) in [(i32, 4), (Quad, 1)], TAPS in [2, 4, 6], min_blocks = const { if TAPS > 2 { 3 } else { 0 } })]
 pub fn warp<T: Texel, const G: usize, const TAPS: usize>(
     block: &mut Block,
     source: Source,
@@ -196,7 +193,10 @@ pub fn warp<T: Texel, const G: usize, const TAPS: usize>(
     unrolled::<2>(|axis| {
         let [first, across, down] = plan.tiles[axis];
         let lowest = first + i64::from(block.x()) * across + i64::from(block.y()) * down;
-        corner[axis] = (lowest >> 32) as i32 & [!3, !0][axis];
+        corner[axis] = (lowest >> 32) as i32;
+        if axis == 0 {
+            corner[0] -= (corner[0] + source.format.left as i32) & 3;
+        }
         start[axis] = ((lowest - (i64::from(corner[axis]) << 32)) >> (32 - FRACTION_BITS)) as i32
             + plan.lead[axis];
         let end = corner[axis] + plan.staged[axis] as i32;
@@ -243,7 +243,11 @@ pub fn warp<T: Texel, const G: usize, const TAPS: usize>(
                 let [wide, tall] = array(|axis| {
                     let place = place(pixel)[axis].to_floats() * (1.0 / unit) + before;
                     let end = Floats::splat((size[axis] as i32 - corner[axis]) as f32);
-                    coverage(place + corner[axis] as f32, end - place, plan.density[axis])
+                    coverage(
+                        place + corner[axis] as f32,
+                        end - place,
+                        Floats::splat(plan.density[axis]),
+                    )
                 });
                 pixels[pixel] = over(pixels[pixel], plan.background, wide * tall);
             });

@@ -7,7 +7,7 @@ use warpix_gpu::border::{TILE, find_content};
 use warpix_runtime::Blocks;
 
 use super::size::exact_size;
-use super::surface::{full_scale, source};
+use super::surface::{full_scale, source_in_place};
 use super::{Context, Error, Operation, Result, Spec};
 use crate::frame::Frame;
 use crate::raster::Size;
@@ -120,7 +120,7 @@ fn content(context: &Context, frames: &[&Frame]) -> Result<Crop> {
         let tolerance = (context.settings.fuzz * full_scale(frame)) as f32;
         stream.launch(
             grid,
-            find_content(source(frame), tolerance, extent.view_mut()),
+            find_content(source_in_place(frame), tolerance, extent.view_mut()),
         )?;
     }
     Ok(match extent.download()?[..] {

@@ -1,10 +1,10 @@
 //! The eight EXIF orientations.
 
 use image::metadata::Orientation;
-use warpix_gpu::flip::{Flip, flip};
+use warpix_gpu::flip::{self, Flip, flip};
 use warpix_gpu::orient::{Mapping, TILE, orient};
 use warpix_kernel::{Portable, Quad};
-use warpix_runtime::{Blocks, Items};
+use warpix_runtime::Blocks;
 
 use super::{Context, Operation, Result};
 use crate::frame::Frame;
@@ -95,13 +95,12 @@ fn launch<Unit: Portable, const C: usize, const N: usize>(
             top: mapping.origin[1],
             down: mapping.down[1],
         };
-        let grid = Items::new_2d(
-            (mapping.width * bytes).div_ceil(16 * C as u32),
-            out.size().height,
+        let grid = Blocks::new_2d(
+            (mapping.width * bytes).div_ceil(16 * C as u32 * flip::TILE[0]),
+            out.size().height.div_ceil(flip::TILE[1]),
         );
-        return Ok(frame
-            .stream()
-            .launch(grid, flip::<Unit, C, N>(frame.view(), rows, out.view_mut()))?);
+        let kernel = flip::<Unit, C, N>(frame.view().cast(), rows, out.view_mut().cast());
+        return Ok(frame.stream().launch(grid, kernel)?);
     }
     let grid = Blocks::new_2d(
         out.size().width.div_ceil(TILE[0] * N as u32),

@@ -13,6 +13,7 @@ fn format(frame: &Frame) -> Format {
         Depth::F32 => (surface::Depth::F32, 1.0),
     };
     Format {
+        left: 0,
         width: frame.size().width,
         channels: pixel.channels.count() as u32,
         depth,
@@ -36,6 +37,21 @@ pub(super) fn source(frame: &Frame) -> Source<'_> {
     Source {
         format: format(frame),
         rows: frame.view().cast(),
+    }
+}
+
+/// As [`source`], for a kernel that heeds [`Format::left`], and so reads a crop where it is.
+pub(super) fn source_in_place(frame: &Frame) -> Source<'_> {
+    let (whole, [left, top]) = frame.uncropped();
+    let rows = whole.view();
+    Source {
+        format: Format {
+            left,
+            ..format(frame)
+        },
+        rows: rows
+            .window(0, top, rows.width(), frame.size().height)
+            .cast(),
     }
 }
 

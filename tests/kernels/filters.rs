@@ -156,6 +156,15 @@ fn check(stream: &Stream, line: &str, source: &Raster, reference: impl Fn(&Plain
     );
 }
 
+#[track_caller]
+fn check_matrix<const W: usize>(stream: &Stream, source: &Raster, rows: &[[f64; W]]) {
+    let text = rows
+        .iter()
+        .map(|row| row.map(|weight| weight.to_string()).join(",") + ";");
+    let line = format!("convolve={}", String::from_iter(text));
+    check(stream, &line, source, |image| convolve(image, rows));
+}
+
 fn check_small_windows(stream: &Stream, source: &Raster) {
     check(stream, "blur=0.6", source, |image| blur(image, 0.6));
     check(stream, "sharpen=1.5,0.7", source, |image| {
@@ -177,24 +186,24 @@ fn check_small_windows(stream: &Stream, source: &Raster) {
         extreme(image, 7, f64::min)
     });
     check(stream, "edges", source, edges);
-    check(
+    let wide = [
+        [1.0, 0.0, 2.0, 0.0, 1.0],
+        [-1.0, 5.0, 0.0, 2.0, 0.0],
+        [0.0, 3.0, 1.0, 0.0, 4.0],
+    ];
+    check_matrix(stream, source, &wide);
+    check_matrix(stream, source, &[[1.0], [0.0], [-1.0]]);
+    check_matrix(
         stream,
-        "convolve=1,0,2,0,1;-1,5,0,2,0;0,3,1,0,4",
         source,
-        |image| {
-            convolve(
-                image,
-                &[
-                    [1.0, 0.0, 2.0, 0.0, 1.0],
-                    [-1.0, 5.0, 0.0, 2.0, 0.0],
-                    [0.0, 3.0, 1.0, 0.0, 4.0],
-                ],
-            )
-        },
+        &[[1.0, 0.0, 2.0], [-1.0, 5.0, 0.5], [0.0, 3.0, 1.0]],
     );
-    check(stream, "convolve=1;0;-1", source, |image| {
-        convolve(image, &[[1.0], [0.0], [-1.0]])
-    });
+    check_matrix(stream, source, &[[1.0, -2.0, 4.0]]);
+    check_matrix(
+        stream,
+        source,
+        &[[1.0], [0.0], [2.0], [3.0], [-1.0], [4.0], [2.0]],
+    );
 }
 
 #[device_test]
@@ -257,16 +266,42 @@ fn wide_squares_match_the_reference(stream: &Stream) {
             |image| bilateral(image, 7.0, 0.5, 2, 7),
         );
     }
-    check(
-        stream,
-        "median=255",
-        &noise(Size::new(2, 2), RGB8),
-        |image| median(image, 255),
-    );
-    let widest = format!("convolve={}", ["1"; 31 * 31].join(","));
-    check(stream, &widest, &noise(Size::new(35, 3), RGBA16), |image| {
-        convolve(image, &[[1.0; 31]; 31])
-    });
+    for pixel in [RGB8, RGBA16] {
+        let source = noise(Size::new(2, 2), pixel);
+        check(stream, "median=255", &source, |image| median(image, 255));
+    }
+    let (source, mut widest) = (noise(Size::new(35, 3), RGBA16), [[1.0; 31]; 31]);
+    widest[4][7] = 90.0;
+    check_matrix(stream, &source, &widest);
+}
+
+#[device_test(cpu, gpu)]
+fn a_matrix_that_separates_matches_the_reference(stream: &Stream) {
+    let across = [1.0, 2.0, 0.0, 7.0, 9.0, 4.0, 3.0, 1.0, 5.0, 1.0, 2.0];
+    let smooth = [1.0, 3.0, 4.0, 6.0, 9.0, 2.0, 0.0, 1.0, 1.0];
+    let slope = [-0.125, 0.0, 0.0, 0.0625, 0.0, 0.0, 0.03125, 0.0, 0.03125];
+    for pixel in [RGB8, RGBA16] {
+        for down in [smooth, slope.map(|weight| weight / 8.0)] {
+            let rows = down.map(|factor| across.map(|weight| weight * factor));
+            check_matrix(stream, &noise(Size::new(45, 19), pixel), &rows);
+        }
+    }
+}
+
+#[device_test(cpu, gpu)]
+fn weights_of_any_size_clip(stream: &Stream) {
+    for weight in [999.0, 1e5] {
+        let source = noise(Size::new(19, 5), RGB8);
+        check_matrix(stream, &source, &[[-weight, 0.0, weight]]);
+    }
+}
+
+#[device_test(cpu, gpu)]
+fn a_median_of_many_launches_has_the_negative_floats_in_order(stream: &Stream) {
+    // A ramp is its own median, and repeating the edge keeps that so.
+    let ramp = Plain::from_fn(Size::new(9000, 80), |x, _| vec![f64::from(x) - 4000.0]);
+    let source = ramp.to_raster(GRAY_FLOAT);
+    assert!(run(stream, "median=9", &source) == source);
 }
 
 #[device_test(cpu, gpu)]

@@ -95,6 +95,47 @@ fn an_operation_sees_only_what_a_crop_kept(stream: &Stream) {
 }
 
 #[device_test(cpu, gpu)]
+fn filters_and_warps_read_a_crop_at_any_offset(stream: &Stream) {
+    let gray = PixelType::new(Channels::Gray, Depth::U8);
+    for (pixel, left, width) in [
+        (RGB8, 0, 150),
+        (RGB8, 1, 149),
+        (RGB8, 18, 86),
+        (gray, 7, 129),
+        (RGBA16, 3, 33),
+    ] {
+        let source = noise(Size::new(150, 23), pixel);
+        let cropped = part(&Plain::from(&source), left, 2, width, 19).to_raster(pixel);
+        for line in [
+            "median=3",
+            "median=5",
+            "median=9",
+            "dilate=5",
+            "erode=9",
+            "bilateral=1,0.3",
+            "edges",
+            "convolve=1,2,3,4,5",
+            "rotate=7",
+            "warp=0.8,0.1,0,0,1,0",
+            "trim --fuzz=40%",
+            "blur=1",
+            "invert",
+            "equalize",
+        ] {
+            let result = run(stream, &format!("crop={width}x19+{left}+2 {line}"), &source);
+            // A rotation's outline is rounded from the corners of its tiles.
+            let levels = f64::from(u8::from(line == "rotate=7"));
+            assert_within(
+                levels,
+                &result,
+                &Plain::from(&run(stream, line, &cropped)),
+                line,
+            );
+        }
+    }
+}
+
+#[device_test(cpu, gpu)]
 fn a_crop_shares_its_pixels(stream: &Stream) {
     let frame = Frame::upload(stream, &noise(Size::new(9, 9), RGB8)).unwrap();
     let crop = frame.crop([2, 3], Size::new(4, 5)).unwrap();

@@ -73,7 +73,7 @@ impl Plain {
 }
 
 /// A line for each kernel, and for each way through one.
-const MIXERS: [&str; 26] = [
+const MIXERS: [&str; 28] = [
     "blur=1.5",
     "blur=30",
     "blur=40",
@@ -90,6 +90,8 @@ const MIXERS: [&str; 26] = [
     "bilateral=7,0.3",
     "edges",
     "convolve=1,0,2;-1,5,0;0,3,1",
+    "convolve=1,0,2,0,1;-1,5,0,2,0;0,3,1,0,4",
+    "warp=1,0.1,0,0,1,0 --filter=bicubic",
     "rotate=1",
     "rotate=-0.7 --filter=bicubic",
     "rotate=0.5 --filter=bilinear --linear",
@@ -179,7 +181,8 @@ fn a_wrong_value_is_told_what_is_accepted() {
         ("sharpen=1,1,5", "THRESHOLD from 0 to 1"),
         ("median=4", "N from 1 to 255 and odd"),
         ("dilate=2.5", "N from 1 to 2001 and odd"),
-        ("bilateral=3", "RANGE from 0.001 to 1"),
+        ("bilateral=3", "RANGE is missing; expected SPACE,RANGE"),
+        ("bilateral=3,2", "RANGE from 0.001 to 1"),
         ("convolve=1,2;3,4", "must be odd"),
         ("convolve=1,2,3;4;5,6,7", "rows of numbers"),
         ("convolve=", "rows of numbers"),
@@ -203,7 +206,6 @@ fn a_value_that_does_not_suit_the_image_names_its_flag(stream: &Stream) {
         ("crop=10x10+21+0", "--crop", "within 30x20"),
         ("crop=10x10+0+4294967295", "--crop", "within 30x20"),
         ("crop=31x5", "--crop", "within 30x20"),
-        ("median=77", "--median", "at most 75"),
         ("warp=0.01,0,0,0,1,0", "--warp", "at most 64 times"),
     ] {
         let message = try_run(stream, line, &image).expect_err(line).to_string();

@@ -10,7 +10,7 @@ use warpix_runtime::Blocks;
 use crate::frame::Frame;
 
 use crate::ops::numeric::numeric_operation;
-use crate::ops::surface::{full_scale, is_opaque_bytes, source, target};
+use crate::ops::surface::{full_scale, is_opaque_bytes, source_in_place, target};
 use crate::ops::{Context, Operation, Result};
 
 numeric_operation! {
@@ -73,8 +73,14 @@ impl Operation for Bilateral {
             .with_shared(shared_bytes(radius, words));
         let mut out = Frame::new(stream, size, frame.pixel_type())?;
         match words {
-            1 => stream.launch(grid, of_bytes(source(frame), window, out.view_mut())),
-            _ => stream.launch(grid, of_floats(source(frame), window, target(&mut out))),
+            1 => stream.launch(
+                grid,
+                of_bytes(source_in_place(frame), window, target(&mut out)),
+            ),
+            _ => stream.launch(
+                grid,
+                of_floats(source_in_place(frame), window, target(&mut out)),
+            ),
         }?;
         Ok(out)
     }

@@ -4,12 +4,21 @@ use std::str::FromStr;
 use std::sync::Arc;
 
 use warpix_gpu::filter::convolve::{convolve, edges};
+use warpix_gpu::filter::three_by_three::{self, LARGEST_WEIGHT, ROWS, Rule, TILE};
+use warpix_gpu::sample::has_alpha;
+use warpix_gpu::surface::{Source, Target};
+use warpix_kernel::lanes::LANES_ON;
+use warpix_runtime::Blocks;
 
-use super::{for_four_outputs, stencil_grid};
+use super::stencil_grid;
 use crate::frame::Frame;
-use crate::ops::surface::{source, target};
+use crate::ops::dispatch::with_const;
+use crate::ops::surface::{raw_source, raw_target, source_in_place, target};
 use crate::ops::{Context, Operation, Result, Spec};
+use crate::raster::{Depth, PixelType};
 
+/// From this many weights on, two passes are faster than one.
+const LARGE: usize = 81;
 /// The longest side of a matrix whose tile fits in shared memory.
 const LONGEST_SIDE: usize = 31;
 
@@ -95,26 +104,88 @@ impl FromStr for Convolve {
     }
 }
 
-impl Operation for Convolve {
-    fn apply(&self, context: &mut Context, frame: &Frame) -> Result<Frame> {
+impl Convolve {
+    /// The same window as 3x3 weights, if the kernel for those takes it.
+    fn three_by_three(&self) -> Option<Rule> {
+        let (width, height) = (self.columns.len(), self.columns[0].len());
+        let is_mild = |weight: &f32| weight.abs() <= LARGEST_WEIGHT;
+        let mut weights = [[0.0; 3]; 3];
+        if width > 3 || height > 3 || !self.columns.iter().flatten().all(is_mild) {
+            return None;
+        }
+        for (to, column) in weights[1 - width / 2..].iter_mut().zip(&self.columns) {
+            to[1 - height / 2..][..height].copy_from_slice(column);
+        }
+        Some(Rule {
+            weights,
+            sobel: false,
+            keep_alpha: self.sums_to_zero,
+        })
+    }
+
+    /// A column and a row whose product is the matrix, if it is large and has them.
+    fn factors(&self) -> Option<[Self; 2]> {
+        let size = |column: &[f32]| column.iter().map(|weight| weight.abs()).sum::<f32>();
+        let down = (self.columns.iter()).max_by(|a, b| size(a).total_cmp(&size(b)))?;
+        let y = (0..down.len()).max_by(|&a, &b| down[a].abs().total_cmp(&down[b].abs()))?;
+        let across = Vec::from_iter(self.columns.iter().map(|column| vec![column[y] / down[y]]));
+        let is_multiple = |(column, factor): (&Vec<f32>, &Vec<f32>)| {
+            let is_near = |(a, b): (&f32, &f32)| (a - b * factor[0]).abs() <= 5e-7 * a.abs();
+            column.iter().zip(down).all(is_near)
+        };
+        let separates =
+            down.len() * across.len() >= LARGE && self.columns.iter().zip(&across).all(is_multiple);
+        separates.then(|| [vec![down.clone()], across].map(|columns| Self { columns, ..*self }))
+    }
+
+    fn launch(&self, context: &mut Context, source: Source, out: Target) -> Result<()> {
         let (width, height) = (self.columns.len(), self.columns[0].len());
         let weights = context.table(self.clone(), |stream, Self { columns, .. }| {
-            let mut table = stream.buffer_2d(height + 3, width as u32, 1)?;
-            let weights = columns
-                .iter()
-                .flat_map(|column| for_four_outputs(column, 0, height + 3, 0.0));
-            table.write(&Vec::from_iter(weights))?;
+            let mut table = stream.buffer_2d(height, width as u32, 1)?;
+            table.write(&columns.concat())?;
             Ok(table)
         })?;
-        let mut out = Frame::new(frame.stream(), frame.size(), frame.pixel_type())?;
-        let keep_alpha = self.sums_to_zero && frame.pixel_type().channels.has_alpha();
-        let kernel = convolve(source(frame), weights.view(), keep_alpha, target(&mut out));
-        frame.stream().launch(
-            stencil_grid(frame, [width as u32 / 2, height as u32 / 2]),
-            kernel,
-        )?;
+        let keep_alpha = self.sums_to_zero && has_alpha(source.format.channels as usize);
+        let grid = stencil_grid(source, [width as u32 / 2, height as u32 / 2]);
+        let kernel = convolve(source, weights.view(), keep_alpha, out);
+        Ok(context.stream.launch(grid, kernel)?)
+    }
+}
+
+impl Operation for Convolve {
+    fn apply(&self, context: &mut Context, frame: &Frame) -> Result<Frame> {
+        let (stream, size, pixel) = (frame.stream(), frame.size(), frame.pixel_type());
+        if let Some(rule) = self.three_by_three().filter(|_| pixel.depth != Depth::F32) {
+            return three_by_three(frame, rule);
+        }
+        let mut out = Frame::new(stream, size, pixel)?;
+        match self.factors() {
+            None => self.launch(context, source_in_place(frame), target(&mut out))?,
+            Some([down, across]) => {
+                let mut floats =
+                    Frame::new(stream, size, PixelType::new(pixel.channels, Depth::F32))?;
+                down.launch(context, source_in_place(frame), raw_target(&mut floats))?;
+                across.launch(context, raw_source(&floats), target(&mut out))?;
+            }
+        }
         Ok(out)
     }
+}
+
+/// `frame` must have 8 or 16 bits.
+fn three_by_three(frame: &Frame, rule: Rule) -> Result<Frame> {
+    let (stream, size, pixel) = (frame.stream(), frame.size(), frame.pixel_type());
+    let mut out = Frame::new(stream, size, pixel)?;
+    let grid = Blocks::new_2d(
+        (size.width * pixel.bytes() as u32).div_ceil(16 * stream.pick(LANES_ON) * TILE[0]),
+        size.height.div_ceil(stream.pick(ROWS) * TILE[1]),
+    );
+    let (source, rows) = (frame.view().cast(), out.view_mut().cast());
+    with_const!(pixel.channels.count(), C in [1, 2, 3, 4] => match pixel.depth {
+        Depth::U8 => stream.launch(grid, three_by_three::filter::<u8, C>(source, size.width, rule, rows)),
+        _ => stream.launch(grid, three_by_three::filter::<u16, C>(source, size.width, rule, rows)),
+    })?;
+    Ok(out)
 }
 
 /// The length of each colour's Sobel gradient. A step from black to white gives white, and alpha is left alone.
@@ -123,10 +194,19 @@ pub struct Edges;
 
 impl Operation for Edges {
     fn apply(&self, _: &mut Context, frame: &Frame) -> Result<Frame> {
-        let mut out = Frame::new(frame.stream(), frame.size(), frame.pixel_type())?;
-        frame.stream().launch(
-            stencil_grid(frame, [1; 2]),
-            edges(source(frame), target(&mut out)),
+        if frame.pixel_type().depth != Depth::F32 {
+            let rule = Rule {
+                weights: Default::default(),
+                sobel: true,
+                keep_alpha: true,
+            };
+            return three_by_three(frame, rule);
+        }
+        let (source, stream) = (source_in_place(frame), frame.stream());
+        let mut out = Frame::new(stream, frame.size(), frame.pixel_type())?;
+        stream.launch(
+            stencil_grid(source, [1; 2]),
+            edges(source, target(&mut out)),
         )?;
         Ok(out)
     }

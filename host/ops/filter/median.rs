@@ -1,70 +1,95 @@
 //! `--median`.
 
 use warpix_gpu::filter::median::{of_9, of_25};
-use warpix_gpu::filter::wide_median::{LARGEST_SQUARE, STRIP, of_bytes, of_floats, shared_bytes};
-use warpix_runtime::Blocks;
+use warpix_gpu::filter::ranked_median::{Plan, rank, select};
+use warpix_gpu::filter::wide_median::{self, STRIP};
+use warpix_kernel::PerDevice;
+use warpix_kernel::lanes::LANES_ON;
+use warpix_runtime::{Blocks, Items};
 
-use super::separable::{narrow, widen};
 use super::stencil_grid;
 use crate::frame::Frame;
 use crate::ops::numeric::numeric_operation;
-use crate::ops::surface::{is_opaque_bytes, raw_source, source, target};
-use crate::ops::{Context, Error, Operation, Result};
+use crate::ops::surface::{is_opaque_bytes, source_in_place, target};
+use crate::ops::{Context, Operation, Result};
+use crate::raster::Depth;
 
-/// The widest window that leaves a useful tile in the largest square.
-const WIDEST_OF_FLOATS: u32 = LARGEST_SQUARE * 3 / 4;
+/// How many samples are sorted in one launch, unless a tile has more: enough to fill a GPU, and few
+/// enough to stay in a processor's cache.
+const SORTED_AT_ONCE: PerDevice<u32> = PerDevice {
+    gpu: 1 << 23,
+    cpu: 1 << 20,
+};
 
 numeric_operation! {
-    /// The middle sample of a square window, in each channel. A side past 75 needs an opaque 8-bit image.
+    /// The middle sample of a square window, in each channel.
     Median, MEDIAN = "median" "N", "Remove specks: the median of N x N pixels",
     side "N": 1 to 255 and odd,
 }
 
 impl Operation for Median {
-    fn apply(&self, context: &mut Context, frame: &Frame) -> Result<Frame> {
+    fn apply(&self, _: &mut Context, frame: &Frame) -> Result<Frame> {
         let (stream, size, side) = (frame.stream(), frame.size(), self.side as u32);
-        let channels = frame.pixel_type().channels.count() as u32;
+        if side == 1 {
+            return Ok(frame.share()?);
+        }
+        let source = source_in_place(frame);
         let mut out = Frame::new(stream, size, frame.pixel_type())?;
         match side {
-            1 => return Ok(frame.share()?),
-            3 => stream.launch(
-                stencil_grid(frame, [1; 2]),
-                of_9(source(frame), target(&mut out)),
-            )?,
+            3 => stream.launch(stencil_grid(source, [1; 2]), of_9(source, target(&mut out)))?,
             5 => stream.launch(
-                stencil_grid(frame, [2; 2]),
-                of_25(source(frame), target(&mut out)),
+                stencil_grid(source, [2; 2]),
+                of_25(source, target(&mut out)),
             )?,
             _ if is_opaque_bytes(frame) => {
                 let grid = Blocks::new_2d(
-                    (size.width * channels).div_ceil(STRIP[0]),
+                    (size.width * source.format.channels).div_ceil(STRIP[0]),
                     size.height.div_ceil(STRIP[1]),
                 );
-                stream.launch(grid, of_bytes(source(frame), side, out.view_mut()))?;
+                stream.launch(grid, wide_median::median(source, side, out.view_mut()))?;
             }
-            ..=WIDEST_OF_FLOATS => {
-                let floats = widen(context, frame)?;
-                let mut medians = Frame::new(stream, size, floats.pixel_type())?;
-                // A sort costs as much as that of the next power of two.
-                let square = (2 * side).next_power_of_two().clamp(32, LARGEST_SQUARE);
-                let tile = square - side + 1;
-                let grid = Blocks::new_2d(
-                    size.width.div_ceil(tile) * channels,
-                    size.height.div_ceil(tile),
-                );
-                let kernel = of_floats(raw_source(&floats), side, square, medians.view_mut());
-                stream.launch(grid.with_shared(shared_bytes(square)), kernel)?;
-                narrow(context, &medians, &mut out)?;
-            }
-            _ => {
-                return Err(Error::Unsuitable {
-                    flag: MEDIAN.flag,
-                    reason: format!(
-                        "N is at most {WIDEST_OF_FLOATS} for an image with alpha or more than 8 bits; use --flatten --depth 8 first"
-                    ),
-                });
-            }
+            _ => by_ranks(frame, side, &mut out)?,
         }
         Ok(out)
     }
+}
+
+fn by_ranks(frame: &Frame, side: u32, out: &mut Frame) -> Result<()> {
+    let (stream, size, pixel) = (frame.stream(), frame.size(), frame.pixel_type());
+    // A larger tile sorts less for each pixel, but has more ranks to pass that aren't in a window.
+    let tile = (2 * side)
+        .clamp(24, 256)
+        .min(size.width.max(size.height))
+        .next_multiple_of(8);
+    let square = (tile + side - 1).next_multiple_of(4);
+    let scale = match (pixel.depth, pixel.channels.has_alpha()) {
+        (Depth::U8, _) => u8::MAX.into(),
+        (Depth::U16, false) => 1.0,
+        _ => 0.0,
+    };
+
+    let (source, channels) = (source_in_place(frame), pixel.channels.count() as u32);
+    let tiles = size.width.div_ceil(tile) * size.height.div_ceil(tile);
+    let samples = square * square * channels;
+    let at_once = (stream.pick(SORTED_AT_ONCE) / samples).clamp(1, tiles);
+    let mut scratch = stream.buffer((2 * at_once * samples) as usize)?;
+    for first in (0..tiles).step_by(at_once as usize) {
+        let (plan, tiles) = (
+            Plan {
+                side,
+                tile,
+                square,
+                first,
+                scale,
+            },
+            at_once.min(tiles - first),
+        );
+        stream.launch(
+            Blocks::new_2d(channels, tiles),
+            rank(source, plan, scratch.view_mut()),
+        )?;
+        let columns = Items::new_2d(tile / stream.pick(LANES_ON), tiles);
+        stream.launch(columns, select(scratch.view(), plan, target(out)))?;
+    }
+    Ok(())
 }

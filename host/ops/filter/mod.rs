@@ -9,18 +9,16 @@ mod separable;
 
 use warpix_gpu::filter::separable::Weights;
 use warpix_gpu::filter::stencil::{COLUMNS, ROWS, shared_bytes};
+use warpix_gpu::surface::Source;
 use warpix_runtime::Blocks;
 
-use crate::frame::Frame;
-
 /// The blocks of a kernel built on `stencil::run`, whose window has `radius` across and down.
-fn stencil_grid(frame: &Frame, radius: [u32; 2]) -> Blocks {
-    let (size, channels) = (frame.size(), frame.pixel_type().channels.count() as u32);
+fn stencil_grid(Source { rows, format }: Source, radius: [u32; 2]) -> Blocks {
     Blocks::new_2d(
-        (size.width * channels).div_ceil(COLUMNS as u32),
-        size.height.div_ceil(ROWS),
+        (format.width * format.channels).div_ceil(COLUMNS as u32),
+        rows.height().div_ceil(ROWS),
     )
-    .with_shared(shared_bytes(radius, channels))
+    .with_shared(shared_bytes(radius, format))
 }
 
 /// What each of `len` samples weighs in four neighbouring outputs, the first of which has `taps`

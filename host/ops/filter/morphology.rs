@@ -7,7 +7,7 @@ use super::stencil_grid;
 use crate::frame::Frame;
 use crate::ops::dispatch::with_const;
 use crate::ops::numeric::numeric_operation;
-use crate::ops::surface::{source, target};
+use crate::ops::surface::{source_in_place, target};
 use crate::ops::{Context, Operation, Result};
 
 numeric_operation! {
@@ -34,8 +34,8 @@ fn extreme(context: &mut Context, frame: &Frame, side: f64, sign: f32) -> Result
     }
     let mut out = Frame::new(frame.stream(), frame.size(), frame.pixel_type())?;
     with_const!(side as u32, SIDE in [3, 5] => {
-        let kernel = small_extreme::extreme::<SIDE>(source(frame), sign > 0.0, target(&mut out));
-        frame.stream().launch(stencil_grid(frame, [radius; 2]), kernel)
+        let kernel = small_extreme::extreme::<SIDE>(source_in_place(frame), sign > 0.0, target(&mut out));
+        frame.stream().launch(stencil_grid(source_in_place(frame), [radius; 2]), kernel)
     })?;
     Ok(out)
 }

@@ -111,22 +111,6 @@ pub(super) fn apply(
     Ok(out)
 }
 
-/// `frame` as premultiplied floats on the scale of its samples.
-pub(super) fn widen(context: &mut Context, frame: &Frame) -> Result<Frame> {
-    to_floats(context, frame, [Window::NONE; 2])
-}
-
-/// The reverse of [`widen`].
-pub(super) fn narrow(context: &mut Context, floats: &Frame, out: &mut Frame) -> Result<()> {
-    launch(
-        context,
-        raw_source(floats),
-        [Window::NONE; 2],
-        None,
-        target(out),
-    )
-}
-
 fn to_floats(context: &mut Context, frame: &Frame, windows: [Window; 2]) -> Result<Frame> {
     let pixel = PixelType::new(frame.pixel_type().channels, Depth::F32);
     let mut floats = Frame::new(frame.stream(), frame.size(), pixel)?;

@@ -1,21 +1,34 @@
 //! The filter's table for the kernel that takes any warp.
 
-use warpix_gpu::warp::general::{self, ENTRIES_PER_PIXEL, Entry, warp};
+use warpix_gpu::warp::general::{self, PIECES_PER_PIXEL, warp};
+use warpix_kernel::Quad;
+use warpix_kernel::lanes::LANES_ON;
 use warpix_runtime::Items;
 
 use super::{MOST_SHRINKING, Mapping};
 use crate::frame::Frame;
-use crate::ops::surface::{source, target};
+use crate::ops::surface::{source_in_place, target};
 use crate::ops::{Context, Filter, Result};
 
-fn entries(filter: Filter) -> Vec<Entry> {
-    let last = filter.support() as f32 * ENTRIES_PER_PIXEL as f32;
-    let weight =
-        |entry: f32| filter.weight(f64::from(entry.min(last)) / f64::from(ENTRIES_PER_PIXEL));
-    let entry = |entry: f32| {
-        Entry([weight(entry), weight(entry + 1.0) - weight(entry)].map(|value| value as f32))
+/// Each piece meets the filter at its ends and its thirds. The last is constant.
+fn pieces(filter: Filter) -> Vec<Quad> {
+    let last = filter.support() * f64::from(PIECES_PER_PIXEL);
+    let piece = |piece: u32| {
+        let [a, b, c, d] = [0.0, 1.0, 2.0, 3.0].map(|third| {
+            let place = (f64::from(piece) + third / 3.0).min(last);
+            filter.weight(place / f64::from(PIECES_PER_PIXEL))
+        });
+        // Newton's forward differences, multiplied out.
+        let (first, second, third) = (b - a, c - 2.0 * b + a, d - a + 3.0 * (b - c));
+        let terms = [
+            a,
+            3.0 * first - 1.5 * second + third,
+            4.5 * (second - third),
+            4.5 * third,
+        ];
+        Quad(terms.map(|term| (term as f32).to_bits()))
     };
-    (0..=last as u32).map(|index| entry(index as f32)).collect()
+    (0..=last as u32).map(piece).collect()
 }
 
 pub(super) fn launch(
@@ -25,21 +38,25 @@ pub(super) fn launch(
     out: &mut Frame,
 ) -> Result<()> {
     let chosen = context.settings.filter;
-    let table = context.table(chosen, |stream, &filter| {
-        Ok(stream.upload(&entries(filter))?)
-    })?;
+    let table = context.table(
+        chosen,
+        |stream, &filter| Ok(stream.upload(&pieces(filter))?),
+    )?;
     let copies = chosen == Filter::Nearest;
     let filter = general::Filter {
-        table: table.view(),
+        pieces: table.view(),
         support: chosen.support() as f32,
         widest: if copies { 1.0 } else { MOST_SHRINKING as f32 },
         hard_outline: copies,
     };
-    let grid = Items::new_2d(out.size().width, out.size().height);
+    let grid = Items::new_2d(
+        out.size().width.div_ceil(frame.stream().pick(LANES_ON)),
+        out.size().height,
+    );
     Ok(frame.stream().launch(
         grid,
         warp(
-            source(frame),
+            source_in_place(frame),
             mapping.to_source,
             mapping.background,
             filter,

@@ -13,7 +13,7 @@ use warpix_runtime::Blocks;
 use super::{Mapping, scales};
 use crate::frame::Frame;
 use crate::ops::dispatch::with_const;
-use crate::ops::surface::{source, target};
+use crate::ops::surface::{source_in_place, target};
 use crate::ops::{Context, Filter, Result};
 use crate::raster::{Channels, Depth, PixelType};
 
@@ -84,7 +84,7 @@ fn launch_with<T: Texel, const G: usize>(
     )
     .with_shared(plan.staged[0] * plan.staged[1] * size_of::<T>() as u32);
     Ok(with_const!(taps, TAPS in [2, 4, 6] => {
-        frame.stream().launch(grid, warp::<T, G, TAPS>(source(frame), plan, target(out)))
+        frame.stream().launch(grid, warp::<T, G, TAPS>(source_in_place(frame), plan, target(out)))
     })?)
 }
 
