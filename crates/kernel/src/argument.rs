@@ -19,9 +19,10 @@ pub unsafe trait Argument: Copy + Send + Sync {
     /// What this build's compiler made of the type.
     const LAYOUT: Layout;
 
+    /// Gives the address of each view's tag, so that only `unsafe` code can change one.
     #[doc(hidden)]
     #[inline(always)]
-    fn visit_views(&mut self, _visit: &mut impl FnMut(&mut Tag)) {}
+    fn visit_views(&mut self, _visit: &mut impl FnMut(*mut Tag)) {}
 }
 
 /// Data that is only bits, which a view can hold. Its size may differ between devices.
@@ -86,7 +87,7 @@ unsafe impl<T: Argument, const N: usize> Argument for [T; N] {
     const LAYOUT: Layout = Layout::of::<Self>("array", &[Field::new("element", 0, T::LAYOUT)]);
 
     #[inline(always)]
-    fn visit_views(&mut self, visit: &mut impl FnMut(&mut Tag)) {
+    fn visit_views(&mut self, visit: &mut impl FnMut(*mut Tag)) {
         self.iter_mut()
             .for_each(|element| element.visit_views(visit));
     }

@@ -115,13 +115,13 @@ pub unsafe trait Launch {
     fn kernel(&self) -> &'static Kernel;
 
     /// Visits the address of each argument, and the tag of each view among them.
-    fn visit(&mut self, argument: &mut impl FnMut(*mut c_void), view: &mut impl FnMut(&mut Tag));
+    fn visit(&mut self, argument: &mut impl FnMut(*mut c_void), view: &mut impl FnMut(*mut Tag));
 }
 
 /// Arguments as nested pairs: `(a, (b, ()))`.
 #[doc(hidden)]
 pub trait Arguments {
-    fn visit(&mut self, _argument: &mut impl FnMut(*mut c_void), _view: &mut impl FnMut(&mut Tag)) {
+    fn visit(&mut self, _argument: &mut impl FnMut(*mut c_void), _view: &mut impl FnMut(*mut Tag)) {
     }
 }
 
@@ -129,7 +129,7 @@ impl Arguments for () {}
 
 impl<First: Argument, Rest: Arguments> Arguments for (First, Rest) {
     #[inline(always)]
-    fn visit(&mut self, argument: &mut impl FnMut(*mut c_void), view: &mut impl FnMut(&mut Tag)) {
+    fn visit(&mut self, argument: &mut impl FnMut(*mut c_void), view: &mut impl FnMut(*mut Tag)) {
         self.0.visit_views(view);
         argument((&raw mut self.0).cast());
         self.1.visit(argument, view);
@@ -164,7 +164,7 @@ unsafe impl<Grid, List: Arguments> Launch for Call<Grid, List> {
     }
 
     #[inline(always)]
-    fn visit(&mut self, argument: &mut impl FnMut(*mut c_void), view: &mut impl FnMut(&mut Tag)) {
+    fn visit(&mut self, argument: &mut impl FnMut(*mut c_void), view: &mut impl FnMut(*mut Tag)) {
         self.arguments.visit(argument, view);
     }
 }

@@ -47,8 +47,8 @@ macro_rules! view_arguments {
             const LAYOUT: Layout = Layout::view::<Self>(stringify!($view), T::LAYOUT);
 
             #[inline(always)]
-            fn visit_views(&mut self, visit: &mut impl FnMut(&mut Tag)) {
-                visit(&mut self.tag);
+            fn visit_views(&mut self, visit: &mut impl FnMut(*mut Tag)) {
+                visit(&raw mut self.tag);
             }
         }
     )*};

@@ -182,7 +182,7 @@ fn implement_argument(
             };
 
             #[inline(always)]
-            fn visit_views(&mut self, visit: &mut impl FnMut(&mut ::warpix_kernel::Tag)) {
+            fn visit_views(&mut self, visit: &mut impl FnMut(*mut ::warpix_kernel::Tag)) {
                 let _ = &visit;
                 #visits
             }

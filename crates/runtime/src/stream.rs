@@ -115,7 +115,9 @@ impl Stream {
             arguments[count] = argument;
             count += 1;
         };
-        call.visit(&mut push, &mut |tag| foreign |= *tag != self.tag());
+        // SAFETY: a `Launch` gives the addresses of its own views' tags.
+        let mut check = |tag: *mut Tag| foreign |= unsafe { *tag } != self.tag();
+        call.visit(&mut push, &mut check);
         if foreign {
             return refuse("one of its buffers belongs to another stream".into());
         }

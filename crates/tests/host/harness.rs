@@ -48,7 +48,8 @@ fn a_test_that_faults_the_gpu_fails_alone() {
 #[device_test(gpu)]
 fn step_1_reads_an_illegal_address(stream: &Stream) -> Result<()> {
     let (mut to, mut owner) = (stream.buffer(1)?, Tag::DIRECT);
-    to.view().visit_views(&mut |tag| owner = *tag);
+    // SAFETY: it only reads the view's tag.
+    to.view().visit_views(&mut |tag| owner = unsafe { *tag });
     // SAFETY: none for the GPU, which is the point. The host never reads through it.
     let nowhere = unsafe { host::view(256, 1, owner) };
     stream.launch(Items::new(1), copy(nowhere, to.view_mut()))

@@ -39,7 +39,8 @@ impl Task {
     pub unsafe fn argument<T: Argument>(&self, place: usize) -> T {
         // SAFETY: the caller's promise.
         let mut argument = unsafe { self.arguments.add(place).read().cast::<T>().read() };
-        argument.visit_views(&mut |tag| *tag = self.tag);
+        // SAFETY: each tag lies in our copy of the argument.
+        argument.visit_views(&mut |tag| unsafe { *tag = self.tag });
         argument
     }
 
