@@ -1,5 +1,6 @@
 """Whole processes, folder to folder in memory: warpix beside libvips."""
 
+import math
 import os
 import resource
 import shutil
@@ -32,6 +33,8 @@ class Job:
     vips_suffix: str = ".jpg[Q=85]"
     #: One of `OPERATIONS`.
     operation: str = ""
+    #: In mean levels. Two lossy encodes, after resamplers that differ, are a few apart.
+    limit: float = 4
     #: How many of the files libvips gets, where all would take too long.
     peer_count: int = 0
 
@@ -113,9 +116,8 @@ def best(run):
 
 def add_row(table, job, source, ours, command):
     theirs = source.with_name("libvips")
-    if "cpu" not in job.flags:
-        # This fills the driver's cache of compiled kernels, which a user pays for once.
-        seconds(*command, "--shard", f"1/{1 + job.count // 600}")
+    # This fills the driver's cache of compiled kernels, and makes a virtual machine fetch its memory.
+    seconds(*command, "--shard", f"1/{math.ceil(job.count / os.cpu_count())}")
     our_times = np.divide(best(lambda: time_warpix(command, ours)), job.count)
     their_times = np.divide(best(lambda: time_libvips(job, source, theirs)), job.peer_count)
 
@@ -123,8 +125,7 @@ def add_row(table, job, source, ours, command):
     if list(map(len, outputs)) != [job.count, job.peer_count]:
         table.problems.append(f"{job.name}: outputs are missing")
     our_bytes, their_bytes = (sum(path.stat().st_size for path in paths[: job.peer_count]) for paths in outputs)
-    # Two lossy encodes, after resamplers that differ, are a few levels apart.
-    limit = 1 + OPERATIONS[job.operation].limit if job.operation else 4
+    limit = 1 + OPERATIONS[job.operation].limit if job.operation else job.limit
     difference = table.difference(job.name, *same_size(*(upright(paths[0]) for paths in outputs)), limit)
     rates = (rate(1 / clock) for clock, _ in (our_times, their_times))
     gains = (f"{gain:.1f}x" for gain in their_times / our_times)

@@ -32,7 +32,7 @@ def jobs(setup, device, formats):
             stem = setup.scratch / "picture"
             tile.embed(0, 0, width, height, extend="mirror").write_to_file(f"{stem}{suffix}")
             path = stem.with_suffix(suffix.partition("[")[0])
-            yield Job(title, [path], count, side, ("--device", device, *flags), suffix, peer_count=min(count, 5000))
+            yield Job(title, [path], count, side, ("--device", device, *flags), suffix, limit=6, peer_count=min(count, 5000))
             path.unlink()
 
 

@@ -50,8 +50,21 @@ impl Frame {
 
     /// A copy of `raster` on the device.
     pub fn upload(stream: &Stream, raster: &Raster) -> Result<Self> {
-        let mut frame = Self::new(stream, raster.size(), raster.pixel_type())?;
-        frame.rows_mut().write(raster.bytes())?;
+        Self::upload_bytes(stream, raster.size(), raster.pixel_type(), raster.bytes())
+    }
+
+    /// A copy on the device of `bytes`, which are laid out as a [`Raster`]'s.
+    ///
+    /// # Panics
+    /// If they don't fill `size`.
+    pub fn upload_bytes(
+        stream: &Stream,
+        size: Size,
+        pixel: PixelType,
+        bytes: &[u8],
+    ) -> Result<Self> {
+        let mut frame = Self::new(stream, size, pixel)?;
+        frame.rows_mut().write(bytes)?;
         Ok(frame)
     }
 

@@ -10,7 +10,7 @@ use crate::formats::{Loops, Metadata, Orientation};
 use crate::frame::Frame;
 use crate::pixels::with_channels;
 use crate::raster::Channels::{self, Gray, GrayAlpha, Rgb, Rgba};
-use crate::raster::{Raster, Samples, Size};
+use crate::raster::{Depth, PixelType, Raster, Samples, Size};
 
 impl Pipeline<'_> {
     /// Follows the recipe's steps on `image`. If they fork, use [`apply_all`](Self::apply_all).
@@ -37,8 +37,9 @@ impl Pipeline<'_> {
 
     /// As [`apply`](Self::apply), with one image for each branch, such as each of a list of sizes.
     pub fn apply_all(&mut self, image: &DynamicImage) -> Result<Vec<DynamicImage>> {
+        let (size, pixel, bytes) = parts(image)?;
         let page = Page {
-            pixels: Frame::upload(&self.stream, &Raster::try_from(image)?)?,
+            pixels: Frame::upload_bytes(&self.stream, size, pixel, bytes)?,
             orientation: Orientation::NoTransforms,
             profile: (image.color_space() == Cicp::DISPLAY_P3).then(Profile::display_p3),
             duration: None,
@@ -76,21 +77,27 @@ impl TryFrom<&DynamicImage> for Raster {
 
     /// Copies the samples. It fails if there are none.
     fn try_from(image: &DynamicImage) -> Result<Self> {
-        let (size, color) = (Size::new(image.width(), image.height()), image.color());
-        let channels = Channels::new(color.has_color(), color.has_alpha());
-        if size.area() == 0 {
-            return Err(Error::Empty(size));
-        }
-        // A buffer may be longer than its image.
-        let bytes =
-            &image.as_bytes()[..size.area() as usize * usize::from(color.bytes_per_pixel())];
-        let samples = match color.bytes_per_pixel() / color.channel_count() {
-            1 => Samples::U8(bytes.to_vec()),
-            2 => Samples::U16(bytemuck::pod_collect_to_vec(bytes)),
-            _ => Samples::F32(bytemuck::pod_collect_to_vec(bytes)),
-        };
-        Ok(Self::new(size, channels, samples))
+        let (size, pixel, bytes) = parts(image)?;
+        let mut raster = Self::zeroed(size, pixel);
+        raster.bytes_mut().copy_from_slice(bytes);
+        Ok(raster)
     }
+}
+
+fn parts(image: &DynamicImage) -> Result<(Size, PixelType, &[u8])> {
+    let (size, color) = (Size::new(image.width(), image.height()), image.color());
+    if size.area() == 0 {
+        return Err(Error::Empty(size));
+    }
+    let depth = match color.bytes_per_pixel() / color.channel_count() {
+        1 => Depth::U8,
+        2 => Depth::U16,
+        _ => Depth::F32,
+    };
+    let pixel = PixelType::new(Channels::new(color.has_color(), color.has_alpha()), depth);
+    // A buffer may be longer than its image.
+    let bytes = &image.as_bytes()[..size.area() as usize * pixel.bytes()];
+    Ok((size, pixel, bytes))
 }
 
 impl From<Raster> for DynamicImage {

@@ -7,7 +7,7 @@ use warpix_kernel::{In, Out, Portable, host};
 
 use crate::backend::{Place, Transfer};
 use crate::stream::Memory;
-use crate::{Error, Result, Stream};
+use crate::{Error, Result, Stream, pages};
 
 /// Elements on a stream's device. Kernels reach them through [`view`](Self::view) and
 /// [`view_mut`](Self::view_mut).
@@ -58,6 +58,8 @@ pub(crate) unsafe fn download<T: Portable>(
     transfer: impl FnOnce((Place, u64)) -> Transfer,
 ) -> Result<Vec<T>> {
     let mut values = Vec::<T>::with_capacity(len);
+    let (_, start) = on_host(values.as_ptr());
+    pages::prefer_huge(start..start + (len * size_of::<T>()) as u64);
     let mut queue = stream.queue();
     // SAFETY: the vector outlives the wait, and is given its length only once it is written.
     unsafe {

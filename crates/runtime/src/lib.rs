@@ -41,6 +41,7 @@ pub use error::{Error, NoGpu, Result};
 pub use failing::{Failure, Fuse};
 pub use gpu::{DriverVersion, GpuInfo, driver_version, gpus};
 pub use host_buffer::HostBuffer;
+pub use pages::HugePages;
 pub use program::{Module, Program};
 pub use stream::{Grid, Stream};
 #[doc(hidden)]
