@@ -2,6 +2,8 @@ name: CI
 on:
   push:
   pull_request:
+  schedule:
+    - cron: "0 3 * * 1"
 permissions:
   contents: read
 
@@ -25,6 +27,23 @@ jobs:
           path: |
             tests.tar.zst
             cargo-nextest
+
+  weekly:
+    if: github.event_name == 'schedule'
+    runs-on: ubuntu-22.04
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0
+      - uses: mamba-org/setup-micromamba@v2
+      - shell: bash -el {0}
+        run: |
+          source .ci/install
+          cargo deny check advisories
+          ./x build
+          .ci/check-docs slow root
+          sudo apt-get install -y munge slurmctld slurmd slurm-client
+          sudo env PATH="$PATH" .ci/check-docs root slurm docs/clusters.md
 
   # It needs only the NVIDIA driver. A fork's code never runs on your own machine.
   gpu:
