@@ -10,17 +10,13 @@ use crate::{
 
 /// Converts `inks`, four samples a pixel in which zero is bare paper, through `profile`. Without
 /// a usable CMYK profile, each ink just takes away its share of light.
-pub(crate) fn cmyk_to_srgb(
-    size: Size,
-    inks: &Samples,
-    profile: Option<&Profile>,
-) -> Result<Raster> {
+pub(crate) fn cmyk_to_srgb(size: Size, inks: Samples, profile: Option<&Profile>) -> Result<Raster> {
     let press = profile
         .filter(|profile| profile.is_cmyk())
         .and_then(|profile| profile.parsed().ok());
     let (srgb, four, three) = (ColorProfile::new_srgb(), Layout::Rgba, Layout::Rgb);
     let rgb = match (inks, press) {
-        (inks, None) => pixels::with_samples!(inks, |inks| subtract(inks)),
+        (inks, None) => pixels::with_samples!(inks, |inks| subtract(inks))?,
         (Samples::U8(inks), Some(press)) => print(
             &*press.create_transform_8bit(four, &srgb, three, options())?,
             inks,
@@ -37,22 +33,38 @@ pub(crate) fn cmyk_to_srgb(
     Ok(Raster::new(size, Channels::Rgb, rgb))
 }
 
-fn print<T: Sample + Default>(transform: &dyn TransformExecutor<T>, inks: &[T]) -> Result<Samples> {
-    let mut rgb = vec![T::default(); inks.len() / 4 * 3];
-    transform.transform(inks, &mut rgb)?;
-    Ok(T::wrap(rgb))
+fn print<T: Sample + Default>(
+    transform: &dyn TransformExecutor<T>,
+    inks: Vec<T>,
+) -> Result<Samples> {
+    in_place(inks, |inks, rgb| Ok(transform.transform(inks, rgb)?))
 }
 
-fn subtract<T: Sample>(inks: &[T]) -> Samples {
+fn subtract<T: Sample>(inks: Vec<T>) -> Result<Samples> {
     let light = |&[color @ .., black]: &[T; 4]| {
         color.map(|ink| T::from_unit((1.0 - ink.to_unit()) * (1.0 - black.to_unit())))
     };
-    T::wrap(
-        inks.as_chunks()
-            .0
-            .iter()
-            .map(light)
-            .collect::<Vec<_>>()
-            .into_flattened(),
-    )
+    in_place(inks, |inks, rgb| {
+        let pixels = rgb.as_chunks_mut().0.iter_mut().zip(inks.as_chunks().0);
+        pixels.for_each(|(rgb, inks)| *rgb = light(inks));
+        Ok(())
+    })
+}
+
+/// Turns four `samples` a pixel into three, a stretch at a time, so the picture never exists twice.
+fn in_place<T: Sample>(
+    mut samples: Vec<T>,
+    convert: impl Fn(&[T], &mut [T]) -> Result<()>,
+) -> Result<Samples> {
+    const STRETCH: usize = 4096;
+    let (count, mut rgb) = (samples.len() / 4, vec![T::zeroed(); 3 * STRETCH]);
+    for start in (0..count).step_by(STRETCH) {
+        let end = count.min(start + STRETCH);
+        let rgb = &mut rgb[..3 * (end - start)];
+        convert(&samples[4 * start..4 * end], rgb)?;
+        samples[3 * start..3 * end].copy_from_slice(rgb);
+    }
+    samples.truncate(3 * count);
+    samples.shrink_to_fit();
+    Ok(T::wrap(samples))
 }

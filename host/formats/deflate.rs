@@ -29,7 +29,7 @@ impl Method {
     pub fn choose(compression: Compression, raster: &Raster) -> Option<Self> {
         match compression {
             Compression::None => None,
-            Compression::Fast if is_noisy(raster) => Some(Self::FixedTable),
+            Compression::Fast if Trial::of(raster).is_noisy() => Some(Self::FixedTable),
             Compression::Fast => Some(QUICK_SEARCH),
             Compression::Best => Some(Self::Search { level: 9 }),
         }
@@ -62,20 +62,47 @@ pub(super) fn differences(bytes: &[u8], distance: usize, out: &mut Vec<u8>) {
     );
 }
 
-/// Tries both methods on up to eight pairs of rows, a sixteenth of the picture at most.
-fn is_noisy(raster: &Raster) -> bool {
-    let (pixel_bytes, height) = (raster.pixel_type().bytes(), raster.size().height as usize);
-    let row_bytes = raster.size().width as usize * pixel_bytes;
-    let (bands, mut sample) = ((height / 32).min(8), Vec::new());
-    for band in 0..bands {
-        let top = (2 * band + 1) * height / (2 * bands);
-        differences(
-            &raster.bytes()[top * row_bytes..][..2 * row_bytes],
-            pixel_bytes,
-            &mut sample,
-        );
+/// What both methods make of up to eight pairs of rows, a sixteenth of the picture at most.
+pub(super) struct Trial {
+    pixels: usize,
+    fixed_bytes: usize,
+    searched_bytes: usize,
+}
+
+impl Trial {
+    pub fn of(raster: &Raster) -> Self {
+        let (pixel_bytes, height) = (raster.pixel_type().bytes(), raster.size().height as usize);
+        let row_bytes = raster.size().width as usize * pixel_bytes;
+        let (bands, mut sample) = ((height / 32).min(8), Vec::new());
+        for band in 0..bands {
+            let top = (2 * band + 1) * height / (2 * bands);
+            differences(
+                &raster.bytes()[top * row_bytes..][..2 * row_bytes],
+                pixel_bytes,
+                &mut sample,
+            );
+        }
+        let length = |method: Method| {
+            if bands > 0 {
+                method.compress(&sample).len()
+            } else {
+                0
+            }
+        };
+        Self {
+            pixels: sample.len() / pixel_bytes,
+            fixed_bytes: length(Method::FixedTable),
+            searched_bytes: length(QUICK_SEARCH),
+        }
     }
-    let length = |method: Method| method.compress(&sample).len();
-    bands > 0
-        && 100 * length(Method::FixedTable) <= (100 + WORTHWHILE_GROWTH) * length(QUICK_SEARCH)
+
+    /// Whether the search finds too little to be worth its time.
+    pub fn is_noisy(&self) -> bool {
+        self.pixels > 0 && 100 * self.fixed_bytes <= (100 + WORTHWHILE_GROWTH) * self.searched_bytes
+    }
+
+    /// Whether even the search leaves over two bits for each pixel.
+    pub fn is_detailed(&self) -> bool {
+        4 * self.searched_bytes > self.pixels
+    }
 }

@@ -8,7 +8,7 @@ use super::{
     Compression, Document, EncodeOptions, Error, Format, Frame, Header, Loops, Metadata, Profile,
     Result,
     canvas::{self, Area, Blend, Canvas, Disposal},
-    metadata,
+    memory, metadata,
 };
 use crate::{
     pixels,
@@ -26,7 +26,7 @@ fn failed(error: DecodingError) -> Error {
 
 fn open(bytes: &[u8], headers_only: bool) -> Result<gif::Decoder<&[u8]>> {
     let mut options = gif::DecodeOptions::new();
-    options.set_color_output(ColorOutput::RGBA);
+    options.set_color_output(ColorOutput::Indexed);
     options.set_memory_limit(gif::MemoryLimit::Unlimited);
     options.skip_frame_decoding(headers_only);
     options.read_info(bytes).map_err(failed)
@@ -75,6 +75,7 @@ pub(super) fn probe(bytes: &[u8]) -> Result<Header> {
 
 pub(super) fn decode(bytes: &[u8], header: &Header, wanted: Range<usize>) -> Result<Document> {
     let mut decoder = open(bytes, false)?;
+    let shared_palette = decoder.global_palette().unwrap_or_default().to_vec();
     let mut canvas = Canvas::new(header.size, RGBA)?;
     let mut frames = Vec::new();
     for index in 0..wanted.end {
@@ -93,7 +94,12 @@ pub(super) fn decode(bytes: &[u8], header: &Header, wanted: Range<usize>) -> Res
         } else {
             Blend::Over
         };
-        let raster = canvas.show(&patch.buffer, area(patch), blend, disposal)?;
+        let raster = if header.frames == 1 && area(patch).size == header.size {
+            paint(patch, &shared_palette, header.pixel)?
+        } else {
+            let pixels = paint(patch, &shared_palette, RGBA)?;
+            canvas.show(pixels.bytes(), area(patch), blend, disposal)?
+        };
         if wanted.contains(&index) {
             let duration =
                 (header.frames > 1).then(|| Duration::from_millis(10) * patch.delay.into());
@@ -121,6 +127,31 @@ pub(super) fn decode(bytes: &[u8], header: &Header, wanted: Range<usize>) -> Res
             ..Metadata::default()
         },
     })
+}
+
+/// The colours of `patch`, in 8-bit RGB or RGBA. An index beyond the palette is clear.
+fn paint(patch: &gif::Frame, shared_palette: &[u8], pixel: PixelType) -> Result<Raster> {
+    fn look_up<const N: usize>(indices: &[u8], colors: &[[u8; 4]; 256], out: &mut [u8]) {
+        for (out, &index) in out.as_chunks_mut::<N>().0.iter_mut().zip(indices) {
+            out.copy_from_slice(&colors[usize::from(index)][..N]);
+        }
+    }
+    let palette = patch.palette.as_deref().unwrap_or(shared_palette);
+    let mut colors = [[0; 4]; 256];
+    for (index, &[red, green, blue]) in (0..=u8::MAX).zip(palette.as_chunks().0) {
+        let alpha = if patch.transparent == Some(index) {
+            0
+        } else {
+            u8::MAX
+        };
+        colors[usize::from(index)] = [red, green, blue, alpha];
+    }
+    let mut raster = memory::allocate(area(patch).size, pixel)?;
+    match pixel.channels {
+        Channels::Rgba => look_up::<4>(&patch.buffer, &colors, raster.bytes_mut()),
+        _ => look_up::<3>(&patch.buffer, &colors, raster.bytes_mut()),
+    }
+    Ok(raster)
 }
 
 pub(super) fn encode(document: &Document, options: &EncodeOptions) -> Result<Vec<u8>> {

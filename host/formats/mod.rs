@@ -20,6 +20,7 @@ pub mod metadata;
 mod options;
 mod plain;
 mod png;
+mod residuals;
 mod tiff;
 mod webp;
 mod zeros;
@@ -83,7 +84,7 @@ pub fn encode(mut document: Document, format: Format, options: &EncodeOptions) -
     match format {
         Format::Jpeg => jpeg::encode(&document, options),
         Format::Png => png::encode(&document, options),
-        Format::WebP => webp::encode(&document, options),
+        Format::WebP => webp::encode(document, options),
         Format::Gif => gif::encode(&document, options),
         Format::Tiff => Ok(tiff::encode(&document, options)),
         Format::Bmp => plain::encode_bmp(document.frames.swap_remove(0).raster),

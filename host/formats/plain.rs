@@ -106,7 +106,9 @@ pub(super) fn encode_bmp(mut raster: Raster) -> Result<Vec<u8>> {
             ExtendedColorType::Rgba8
         }
     };
-    let (mut file, Size { width, height }) = (Vec::new(), raster.size());
+    let Size { width, height } = raster.size();
+    // Rows are padded to four bytes, and grey has a palette.
+    let mut file = Vec::with_capacity(raster.bytes().len() + 3 * height as usize + 2048);
     let encoded = BmpEncoder::new(&mut file).encode(raster.bytes(), width, height, color);
     encoded
         .map(|()| file)

@@ -7,6 +7,9 @@ use crate::formats::jpeg::{self, Markers, decoder};
 use crate::formats::{self, DecodeOptions, Document, EncodeOptions, Format, Loops, Profile};
 use crate::frame::Frame;
 
+/// An encoder of more bytes of pixels than this needs the memory that the stream keeps for reuse.
+const LARGE: usize = 16 << 20;
+
 /// Decodes `file` onto the device of `stream`.
 pub(super) fn decode(stream: &Stream, file: &[u8], options: &DecodeOptions) -> Result<Picture> {
     // On the CPU the library is the faster, and its pixels are the same.
@@ -77,6 +80,7 @@ pub(super) fn encode(
         encoder.encode(&mut file, &page.pixels, options)?;
         return Ok(file);
     }
+    let stream = picture.pages[0].pixels.stream().clone();
     let frames = picture.pages.into_iter().map(|page| {
         Ok(formats::Frame {
             raster: page.pixels.download()?,
@@ -90,5 +94,12 @@ pub(super) fn encode(
         loops: picture.loops,
         metadata: picture.metadata,
     };
+    let sizes = document
+        .frames
+        .iter()
+        .map(|frame| frame.raster.bytes().len());
+    if sizes.sum::<usize>() > LARGE {
+        stream.release_memory();
+    }
     Ok(formats::encode(document, format, options)?)
 }

@@ -7,6 +7,7 @@ mod credits;
 mod damage;
 mod fixtures;
 mod jpeg;
+mod large;
 mod metadata;
 mod needs;
 mod pairs;
@@ -23,6 +24,7 @@ fn main() -> std::process::ExitCode {
         credits::trials(),
         damage::trials(),
         jpeg::trials(),
+        large::trials(),
         metadata::trials(),
         pairs::trials(),
         photos::trials(),

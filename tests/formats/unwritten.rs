@@ -16,7 +16,7 @@ use crate::{
 };
 
 pub fn trials() -> Vec<Trial> {
-    let mut all = trials!([]; a_webp_may_be_padded_inside);
+    let mut all = trials!([]; a_webp_may_be_padded_inside, a_tiff_needs_its_last_fields);
     all.extend(trials!([Need::Peers, Need::Codec(Format::Avif)]; zeros_never_change_a_picture));
     all.extend(trials!([Need::Corpus, Need::Codec(Format::Heic)]; nor_one_of_the_corpus, coded_data_may_be_padded));
     all.extend(trials!([Need::Codec(Format::Avif)]; a_codec_prints_nothing_of_its_own));
@@ -59,6 +59,14 @@ fn zeros_never_change_a_picture() {
             .filter_map(|name| unseen_losses(name, &folder.read(name))),
     );
     assert!(names.len() > 40 && failures.is_empty(), "{failures:#?}");
+}
+
+fn a_tiff_needs_its_last_fields() {
+    let mut file = encode(picture(RGB8), Format::Tiff);
+    // The predictor's field, without which the pixels still decode.
+    let at = position(&file, &[0x3D, 0x01, 3, 0]).unwrap();
+    file[at..].fill(0);
+    assert_eq!(refusal(&file), formats::Error::Truncated(Format::Tiff));
 }
 
 fn nor_one_of_the_corpus() {

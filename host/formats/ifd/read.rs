@@ -83,7 +83,10 @@ impl<'a> Reader<'a> {
             }
         }
         let next = self.number(start + length, layout.offset_size());
-        self.cut_short |= next.is_none();
+        // Zeros from the last field to the file's end were never written.
+        let last_field = (start + length) as usize - layout.field_size().min(length as usize);
+        let is_unwritten = count > 0 && self.bytes[last_field..].iter().all(|&byte| byte == 0);
+        self.cut_short |= next.is_none() || is_unwritten;
         Some((directory, next.unwrap_or(0)))
     }
 

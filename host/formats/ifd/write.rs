@@ -50,9 +50,19 @@ impl Writer {
 
     /// Adds `data`, and returns its offset.
     pub fn append(&mut self, data: &[u8]) -> u64 {
-        let at = self.claim(data.len());
-        self.bytes[at..][..data.len()].copy_from_slice(data);
+        let at = self.place(data.len());
+        if let Some(gap) = self.bytes.get_mut(at..at + data.len()) {
+            gap.copy_from_slice(data);
+        } else {
+            self.bytes.resize(at, 0);
+            self.bytes.extend_from_slice(data);
+        }
         at as u64
+    }
+
+    /// Makes room for `length` more bytes at once.
+    pub fn reserve(&mut self, length: usize) {
+        self.bytes.reserve(length);
     }
 
     /// Adds a top-level directory after those so far.
@@ -117,14 +127,20 @@ impl Writer {
         value.kind.reorder(items, self.layout.order);
     }
 
-    /// Finds room for `length` bytes, at an even offset as TIFF demands.
+    /// Adds `length` zeros, and returns their offset.
     fn claim(&mut self, length: usize) -> usize {
+        let at = self.place(length);
+        self.bytes.resize(self.bytes.len().max(self.free), 0);
+        at
+    }
+
+    /// Finds room for `length` bytes, at an even offset as TIFF demands.
+    fn place(&mut self, length: usize) -> usize {
         if self.free < self.reserved.end && self.free + length + 1 > self.reserved.start {
             self.free = self.reserved.end;
         }
         let at = self.free.next_multiple_of(2);
         self.free = at + length;
-        self.bytes.resize(self.bytes.len().max(self.free), 0);
         at
     }
 

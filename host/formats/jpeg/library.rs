@@ -28,7 +28,7 @@ pub fn decode(markers: &Markers) -> Result<Raster> {
             samples.iter_mut().for_each(|ink| *ink = !*ink);
             Ok(color::cmyk_to_srgb(
                 size,
-                &Samples::U8(samples),
+                Samples::U8(samples),
                 markers.profile().as_ref(),
             )?)
         }

@@ -1,22 +1,28 @@
 //! Writes a PNG, or an APNG.
 
-use std::time::Duration;
+use std::{borrow::Cow, time::Duration};
 
 use png::{
-    BitDepth, ColorType, DeflateCompression, EncodingError, Filter, chunk::ChunkType,
+    BitDepth, ColorType, EncodingError,
+    chunk::{self, ChunkType},
     text_metadata::ITXtChunk,
 };
 
-use super::chunks::{RAW_PROFILE, XMP_KEYWORD, to_raw_profile};
+use super::{
+    chunks::{RAW_PROFILE, XMP_KEYWORD, to_raw_profile},
+    pieces,
+};
 use crate::{
     formats::{
-        Document, EncodeOptions, Error, Format, MetadataPolicy, Result, canvas,
+        Document, EncodeOptions, Error, Format, MetadataPolicy, Result,
+        canvas::{self, Area},
         deflate::Method,
         metadata::{self, Density, Kept},
     },
-    pixels,
-    raster::{Channels, Depth},
+    raster::{Channels, Depth, Raster},
 };
+
+const LIKELY_METADATA_BYTES: usize = 64 << 10;
 
 pub fn encode(document: &Document, options: &EncodeOptions) -> Result<Vec<u8>> {
     write(document, options).map_err(|error| Error::encoding(Format::Png, error))
@@ -54,15 +60,14 @@ fn write(document: &Document, options: &EncodeOptions) -> Result<Vec<u8>, Encodi
         }
     });
 
-    let mut file = Vec::new();
+    let method = Method::choose(options.compression, &first.raster);
+    let compress = |(area, patch): (Area, Cow<Raster>)| (area, pieces::compress(&patch, method));
+    let patches = Vec::from_iter(canvas::patches(&document.frames).map(compress));
+    let parts = patches.iter().flat_map(|(_, parts)| parts);
+    let mut file = Vec::with_capacity(
+        parts.map(|part| part.len() + 64).sum::<usize>() + LIKELY_METADATA_BYTES,
+    );
     let mut encoder = png::Encoder::with_info(&mut file, info)?;
-    let (compression, filter) = match Method::choose(options.compression, &first.raster) {
-        None => (DeflateCompression::NoCompression, Filter::NoFilter),
-        Some(Method::FixedTable) => (DeflateCompression::FdeflateUltraFast, Filter::Adaptive),
-        Some(Method::Search { level }) => (DeflateCompression::Level(level), Filter::Adaptive),
-    };
-    encoder.set_deflate_compression(compression);
-    encoder.set_filter(filter);
     let animated = document.frames.len() > 1;
     if animated {
         encoder.set_animated(document.frames.len() as u32, document.loops.plays())?;
@@ -74,21 +79,30 @@ fn write(document: &Document, options: &EncodeOptions) -> Result<Vec<u8>, Encodi
         }
     }
     write_texts(&mut writer, &kept)?;
-    for ((area, mut patch), frame) in canvas::patches(&document.frames).zip(&document.frames) {
+    // An animation numbers its frames' headers, and the pixels of all but the first.
+    let mut numbers = (0u32..).map(u32::to_be_bytes);
+    let mut numbered = |data: &[u8]| [&numbers.next().unwrap_or_default(), data].concat();
+    for (index, (area, parts)) in patches.into_iter().enumerate() {
         if animated {
-            let (numerator, denominator) = as_fraction(frame.delay());
-            writer.set_frame_delay(numerator, denominator)?;
-            writer.reset_frame_position()?;
-            writer.set_frame_dimension(area.size.width, area.size.height)?;
-            writer.set_frame_position(area.left, area.top)?;
+            let header = frame_header(area, document.frames[index].delay());
+            writer.write_chunk(chunk::fcTL, &numbered(&header))?;
         }
-        if pixel.depth == Depth::U16 {
-            pixels::swap_big_endian(patch.to_mut());
+        for data in parts.iter().flat_map(|part| part.chunks(1 << 30)) {
+            match index {
+                0 => writer.write_chunk(chunk::IDAT, data),
+                _ => writer.write_chunk(chunk::fdAT, &numbered(data)),
+            }?;
         }
-        writer.write_image_data(patch.bytes())?;
     }
     writer.finish()?;
     Ok(file)
+}
+
+/// The header of a frame that replaces `area`, and stays.
+fn frame_header(area: Area, delay: Duration) -> Vec<u8> {
+    let place = [area.size.width, area.size.height, area.left, area.top].map(u32::to_be_bytes);
+    let delay = <[u16; 2]>::from(as_fraction(delay)).map(u16::to_be_bytes);
+    [place.as_flattened(), delay.as_flattened(), &[0, 0]].concat()
 }
 
 fn write_texts(writer: &mut png::Writer<&mut Vec<u8>>, kept: &Kept) -> Result<(), EncodingError> {

@@ -2,6 +2,9 @@
 
 use std::borrow::Cow;
 
+use bytemuck::Pod;
+use rayon::prelude::*;
+
 use super::{codec::Codec, damaged, page::Page};
 use crate::{
     formats::{Error, Format, Result, ifd::tag, memory},
@@ -40,50 +43,114 @@ impl Grid {
         }
         Ok(Self { chunk, tiled: true })
     }
-}
 
-/// The planes, one after another: decompressed, with the predictor undone, and with samples of
-/// whole bytes in little-endian order.
-pub fn assemble(page: &Page, file: &[u8]) -> Result<Vec<u8>> {
-    let Grid { chunk, tiled } = Grid::of(page)?;
-    let (across, down) = (
-        page.size.width.div_ceil(chunk.width),
-        page.size.height.div_ceil(chunk.height),
-    );
-    let mut stored = stored_chunks(page, file)?.into_iter();
-    if (stored.len() as u64) < u64::from(across) * u64::from(down) * page.planes as u64 {
-        return Err(damaged("some strips or tiles are missing"));
-    }
-    let (row_bytes, chunk_row_bytes) =
-        (page.row_bytes(page.size.width), page.row_bytes(chunk.width));
-    let room = |rows: u32, bytes| {
-        memory::zeroed::<u8>(Size::new(1, rows), bytes).map_err(|_| Error::OutOfMemory(page.size))
-    };
-    let mut planes = room(page.size.height, row_bytes * page.planes)?;
-    let mut tile = room(if tiled { chunk.height } else { 0 }, chunk_row_bytes)?;
-    for plane in planes.chunks_exact_mut(row_bytes * page.size.height as usize) {
-        for band in plane.chunks_mut(row_bytes * chunk.height as usize) {
-            for (column, data) in stored.by_ref().take(across as usize).enumerate() {
-                if data.is_empty() {
-                    continue; // A sparse file leaves out the chunks that are all zero.
-                }
-                if !tiled {
-                    decode_chunk(page, data, chunk.width, band)?;
+    /// Decodes one row of chunks into the rows of the page that it covers.
+    fn fill<'a, T: Pod>(
+        &self,
+        page: &Page,
+        mut chunks: impl Iterator<Item = Chunk<'a>>,
+        unpack: Option<Unpack<T>>,
+        band: &mut [T],
+    ) -> Result<()> {
+        let (width, row_length) = (self.chunk.width, page.size.width as usize * page.samples);
+        if unpack.is_none() && page.planes == 1 && !self.tiled {
+            let band = bytemuck::cast_slice_mut(band);
+            return chunks.try_for_each(|chunk| decode_chunk(page, chunk.data, width, band));
+        }
+        let copy = |bytes: &[u8], out: &mut [T]| {
+            let length = size_of_val(out);
+            bytemuck::cast_slice_mut(out).copy_from_slice(&bytes[..length]);
+        };
+        let unpack = unpack.unwrap_or(&copy);
+        let rows = if self.tiled {
+            self.chunk.height
+        } else {
+            (band.len() / row_length) as u32
+        };
+        let mut decoded = memory::zeroed(Size::new(1, rows), page.row_bytes(width))
+            .map_err(|_| Error::OutOfMemory(page.size))?;
+        let mut line = memory::zeroed(Size::new(page.size.width, 1), usize::from(page.planes > 1))?;
+        for Chunk {
+            plane,
+            column,
+            data,
+        } in chunks
+        {
+            decode_chunk(page, data, width, &mut decoded)?;
+            let length = width as usize * page.samples;
+            let columns = column * length..row_length.min((column + 1) * length);
+            for (row, bytes) in band
+                .chunks_exact_mut(row_length)
+                .zip(decoded.chunks_exact(page.row_bytes(width)))
+            {
+                let pixels = &mut row[columns.clone()];
+                if page.planes == 1 {
+                    unpack(bytes, pixels);
                     continue;
                 }
-                decode_chunk(page, data, chunk.width, &mut tile)?;
-                for (row, tile_row) in band
-                    .chunks_exact_mut(row_bytes)
-                    .zip(tile.chunks_exact(chunk_row_bytes))
-                {
-                    let row = &mut row[column * chunk_row_bytes..];
-                    let length = row.len().min(chunk_row_bytes);
-                    row[..length].copy_from_slice(&tile_row[..length]);
-                }
+                unpack(bytes, &mut line[..pixels.len() / page.samples]);
+                let pixels = pixels.chunks_exact_mut(page.samples);
+                pixels
+                    .zip(&line)
+                    .for_each(|(pixel, &sample)| pixel[plane] = sample);
             }
         }
+        Ok(())
     }
-    Ok(planes)
+}
+
+/// A strip or tile in its row.
+struct Chunk<'a> {
+    plane: usize,
+    column: usize,
+    data: &'a [u8],
+}
+
+/// Turns a row's bytes, in which whole numbers are little-endian, into its first samples.
+pub type Unpack<'a, T> = &'a (dyn Fn(&[u8], &mut [T]) + Sync);
+
+/// Every sample of every pixel. Without `unpack`, they are stored as they lie in memory.
+///
+/// All cores share the rows of chunks.
+pub fn assemble<T: Pod + Send>(
+    page: &Page,
+    file: &[u8],
+    unpack: Option<Unpack<T>>,
+) -> Result<Vec<T>> {
+    /// A thread takes at least this many samples.
+    const WORTH_SHARING: usize = 64 << 10;
+    let (grid, stored) = (Grid::of(page)?, stored_chunks(page, file)?);
+    let across = page.size.width.div_ceil(grid.chunk.width) as usize;
+    let down = page.size.height.div_ceil(grid.chunk.height) as usize;
+    if stored.len() / page.planes / down < across {
+        return Err(damaged("some strips or tiles are missing"));
+    }
+    let mut samples = memory::zeroed(page.size, page.samples)?;
+    let band_length =
+        page.size.width as usize * page.samples * grid.chunk.height.min(page.size.height) as usize;
+    let fill = |(index, band): (usize, &mut [T])| {
+        let chunks = (0..page.planes).flat_map(|plane| {
+            let row = stored[(plane * down + index) * across..][..across].iter();
+            row.enumerate().map(move |(column, &data)| Chunk {
+                plane,
+                column,
+                data,
+            })
+        });
+        // A sparse file leaves out the chunks that are all zero.
+        grid.fill(
+            page,
+            chunks.filter(|chunk| !chunk.data.is_empty()),
+            unpack,
+            band,
+        )
+        .err()
+    };
+    let bands = samples.par_chunks_mut(band_length).enumerate();
+    let failure = bands
+        .with_min_len(WORTH_SHARING.div_ceil(band_length))
+        .find_map_first(fill);
+    failure.map_or(Ok(samples), Err)
 }
 
 /// The bytes of each strip or tile.

@@ -1,5 +1,9 @@
 //! Writes pages in strips: deflated after a predictor, or as they are.
 
+use std::borrow::Cow;
+
+use rayon::prelude::*;
+
 use super::predictor::Predictor;
 use crate::{
     formats::{
@@ -18,6 +22,8 @@ const _: () = assert!(
 
 /// Long enough to compress well, and short enough to stay in the cache.
 const STRIP_BYTES: usize = 256 << 10;
+/// Room for a directory with the usual metadata.
+const LIKELY_FIELD_BYTES: usize = 64 << 10;
 /// Beyond this many bytes of pixels, offsets might not fit 32 bits.
 const CLASSIC_LIMIT: usize = 4_000_000_000;
 
@@ -118,25 +124,32 @@ fn write_strips(
         Predictor::Horizontal
     };
     let method = Method::choose(compression, raster);
-    let (mut offsets, mut lengths, mut predicted) = (Vec::new(), Vec::new(), Vec::new());
-    for mut strip in raster.bytes().chunks(rows * row_bytes) {
-        let deflated;
-        if let Some(method) = method {
-            predicted.clear();
-            for row in strip.chunks_exact(row_bytes) {
-                predictor.apply(
-                    row,
-                    pixel.depth.bytes(),
-                    pixel.channels.count(),
-                    &mut predicted,
-                );
-            }
-            deflated = method.compress(&predicted);
-            strip = &deflated;
+    let deflate = |strip: &[u8], method: Method| {
+        let mut predicted = Vec::with_capacity(strip.len());
+        for row in strip.chunks_exact(row_bytes) {
+            predictor.apply(
+                row,
+                pixel.depth.bytes(),
+                pixel.channels.count(),
+                &mut predicted,
+            );
         }
-        offsets.push(writer.append(strip));
-        lengths.push(strip.len() as u64);
-    }
+        method.compress(&predicted).into()
+    };
+    let strips: Vec<Cow<[u8]>> = match method {
+        Some(method) => (raster.bytes().par_chunks(rows * row_bytes))
+            .map(|strip| deflate(strip, method))
+            .collect(),
+        None => raster
+            .bytes()
+            .chunks(rows * row_bytes)
+            .map(Cow::from)
+            .collect(),
+    };
+    // Each strip also takes two numbers in the directory, and perhaps a byte of padding.
+    writer.reserve(strips.iter().map(|strip| strip.len() + 17).sum::<usize>() + LIKELY_FIELD_BYTES);
+    let place = |strip: Cow<[u8]>| (writer.append(&strip), strip.len() as u64);
+    let (offsets, lengths): (Vec<_>, Vec<_>) = strips.into_iter().map(place).unzip();
     const DEFLATE: u16 = 8;
     fields.set(
         tag::COMPRESSION,

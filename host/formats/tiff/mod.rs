@@ -53,7 +53,7 @@ pub(super) fn decode(
         pages.iter_mut().for_each(Page::take_band_as_alpha);
     }
     let frame = |page: &Page| {
-        let samples = samples::unpack(page, chunks::assemble(page, bytes)?)?;
+        let samples = samples::decode(page, bytes)?;
         if extra_bands != Some(ExtraBands::Drop) && photometric::would_lose_band(page, &samples) {
             let could_be_alpha = page.has_one_extra_band();
             return Err(Error::ExtraBand { could_be_alpha });

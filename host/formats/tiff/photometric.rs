@@ -24,10 +24,11 @@ pub fn interpret(page: &Page, samples: Samples) -> Result<Raster> {
         let alpha = page
             .alpha
             .map(|alpha| with_samples!(&samples, |samples| select(page, samples, alpha.index, 1)));
-        let opaque = opaque(
-            page,
-            with_samples!(&samples, |samples| select(page, samples, 0, colors)),
-        )?;
+        let colors = match page.samples == colors {
+            true => samples,
+            false => with_samples!(samples, |samples| select(page, &samples, 0, colors)),
+        };
+        let opaque = opaque(page, colors)?;
         alpha.into_iter().fold(opaque, |opaque, alpha| {
             add_alpha(opaque, Raster::new(page.size, Channels::Gray, alpha))
         })
@@ -74,7 +75,7 @@ fn opaque(page: &Page, colors: Samples) -> Result<Raster> {
         Photometric::Cmyk => {
             return Ok(color::cmyk_to_srgb(
                 page.size,
-                &colors,
+                colors,
                 page.profile().as_ref(),
             )?);
         }

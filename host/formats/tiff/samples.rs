@@ -1,23 +1,21 @@
-//! Turns the bytes of a page's planes into interleaved samples.
+//! Turns the bytes of a page's rows into samples.
 
-use super::page::{Number, Page, Photometric};
-use crate::{
-    formats::{Result, memory},
-    pixels::Sample,
-    raster::Samples,
+use super::{
+    chunks::assemble,
+    page::{Number, Page, Photometric},
 };
+use crate::{formats::Result, pixels::Sample, raster::Samples};
 
 /// Every sample of every pixel, scaled so that the widest value is full scale.
 ///
 /// Signed and 32-bit integers become floats, in which a value means what the same unsigned value
 /// would. A palette's indices are not scaled.
-pub fn unpack(page: &Page, planes: Vec<u8>) -> Result<Samples> {
-    let bytes = &planes[..];
+pub fn decode(page: &Page, bytes: &[u8]) -> Result<Samples> {
     match (page.number, page.bits) {
-        (Number::Unsigned, 8) => interleave(page, planes),
-        (Number::Unsigned, ..8) => interleave(page, unpack_bits::<u8>(page, bytes)?),
-        (Number::Unsigned, ..16) => interleave(page, unpack_bits::<u16>(page, bytes)?),
-        (Number::Unsigned, 16) => read(page, bytes, u16::from_le_bytes),
+        (Number::Unsigned, 8) => assemble(page, bytes, None).map(Samples::U8),
+        (Number::Unsigned, ..8) => read_bits::<u8>(page, bytes),
+        (Number::Unsigned, ..16) => read_bits::<u16>(page, bytes),
+        (Number::Unsigned, 16) => assemble(page, bytes, None).map(Samples::U16),
         (Number::Unsigned, _) => read(page, bytes, |bytes| {
             u32::from_le_bytes(bytes) as f32 / u32::MAX as f32
         }),
@@ -31,26 +29,25 @@ pub fn unpack(page: &Page, planes: Vec<u8>) -> Result<Samples> {
             i32::from_le_bytes(bytes) as f32 / u32::MAX as f32
         }),
         (Number::Float, 16) => read(page, bytes, |bytes| widen_half(u16::from_le_bytes(bytes))),
-        (Number::Float, 32) => read(page, bytes, f32::from_le_bytes),
+        (Number::Float, 32) => assemble(page, bytes, None).map(Samples::F32),
         (Number::Float, _) => read(page, bytes, |bytes| f64::from_le_bytes(bytes) as f32),
     }
 }
 
-fn read<T: Sample, const SIZE: usize>(
+fn read<const SIZE: usize>(
     page: &Page,
-    bytes: &[u8],
-    sample: impl Fn([u8; SIZE]) -> T,
+    file: &[u8],
+    sample: impl Fn([u8; SIZE]) -> f32 + Sync,
 ) -> Result<Samples> {
-    let mut samples = memory::zeroed(page.size, page.samples)?;
-    samples
-        .iter_mut()
-        .zip(bytes.as_chunks().0)
-        .for_each(|(out, &bytes)| *out = sample(bytes));
-    interleave(page, samples)
+    let unpack = |bytes: &[u8], row: &mut [f32]| {
+        let samples = row.iter_mut().zip(bytes.as_chunks().0);
+        samples.for_each(|(out, &bytes)| *out = sample(bytes));
+    };
+    assemble(page, file, Some(&unpack)).map(Samples::F32)
 }
 
 /// Reads samples that don't fill whole bytes. Each row starts on a new byte.
-fn unpack_bits<T: Sample>(page: &Page, bytes: &[u8]) -> Result<Vec<T>> {
+fn read_bits<T: Sample + Send + Sync>(page: &Page, file: &[u8]) -> Result<Samples> {
     let widest = (1u32 << page.bits) - 1;
     let full_scale = match page.photometric {
         Photometric::Palette => (1 << (8 * size_of::<T>())) - 1,
@@ -59,9 +56,7 @@ fn unpack_bits<T: Sample>(page: &Page, bytes: &[u8]) -> Result<Vec<T>> {
     let levels: Vec<_> = (0..=widest)
         .map(|value| T::from_unit(value as f32 / full_scale as f32))
         .collect();
-    let mut samples = memory::zeroed(page.size, page.samples)?;
-    let rows = samples.chunks_exact_mut(page.size.width as usize * page.plane_samples());
-    for (row, packed) in rows.zip(bytes.chunks_exact(page.row_bytes(page.size.width))) {
+    let unpack = |packed: &[u8], row: &mut [T]| {
         let (mut packed, mut window, mut held) = (packed.iter(), 0u32, 0);
         for sample in row {
             while held < page.bits {
@@ -71,22 +66,8 @@ fn unpack_bits<T: Sample>(page: &Page, bytes: &[u8]) -> Result<Vec<T>> {
             held -= page.bits;
             *sample = levels[(window >> held & widest) as usize];
         }
-    }
-    Ok(samples)
-}
-
-fn interleave<T: Sample>(page: &Page, planes: Vec<T>) -> Result<Samples> {
-    if page.planes == 1 {
-        return Ok(T::wrap(planes));
-    }
-    let mut samples = memory::zeroed(page.size, page.samples)?;
-    for (index, plane) in planes.chunks_exact(page.size.area() as usize).enumerate() {
-        samples
-            .chunks_exact_mut(page.samples)
-            .zip(plane)
-            .for_each(|(pixel, &sample)| pixel[index] = sample);
-    }
-    Ok(T::wrap(samples))
+    };
+    assemble(page, file, Some(&unpack)).map(T::wrap)
 }
 
 /// A 16-bit float's value.

@@ -1,6 +1,7 @@
 //! Safe calls into libwebp.
 
 use std::{
+    borrow::Cow,
     ffi::c_int,
     marker::PhantomData,
     mem::MaybeUninit,
@@ -153,8 +154,8 @@ fn configure(options: &EncodeOptions) -> sys::WebPConfig {
     config
 }
 
-/// A still file with no metadata, from 8-bit RGB or RGBA.
-pub fn encode(raster: &Raster, options: &EncodeOptions) -> Result<Vec<u8>> {
+/// A still file with no metadata, from 8-bit RGB or RGBA. Owned pixels are freed early.
+pub fn encode(raster: Cow<Raster>, options: &EncodeOptions) -> Result<Vec<u8>> {
     unsafe extern "C" fn append(
         data: *const u8,
         length: usize,
@@ -186,8 +187,9 @@ pub fn encode(raster: &Raster, options: &EncodeOptions) -> Result<Vec<u8>> {
     // SAFETY: the raster has the picture's size and the import's channels, and `file` outlives the
     // encoding. The picture's planes are freed once, whatever happens.
     let encoded = unsafe {
-        let encoded = import(&mut picture, raster.bytes().as_ptr(), stride) != 0
-            && sys::WebPEncode(&configure(options), &mut picture) != 0;
+        let imported = import(&mut picture, raster.bytes().as_ptr(), stride) != 0;
+        drop(raster);
+        let encoded = imported && sys::WebPEncode(&configure(options), &mut picture) != 0;
         sys::WebPPictureFree(&mut picture);
         encoded
     };

@@ -1,21 +1,23 @@
 //! WebP. The chunks are read and written here, and the pixels by libwebp, which is built in.
+//! Only lossless photographs have an encoder of their own, in [`photo`].
 
 mod libwebp;
+mod photo;
 mod riff;
 mod unwritten;
 
-use std::{ops::Range, time::Duration};
+use std::{borrow::Cow, ops::Range, time::Duration};
 
 use riff::{Chunk, u24};
 
 use super::{
-    Document, EncodeOptions, Error, Format, Frame, Header, Loops, Metadata, Profile, Result,
-    canvas, memory,
+    Compression, Document, EncodeOptions, Error, Format, Frame, Header, Loops, Metadata, Profile,
+    Result, canvas, memory,
     metadata::{self, Exif},
 };
 use crate::{
     pixels,
-    raster::{Channels, Depth, PixelType, Size},
+    raster::{Channels, Depth, PixelType, Raster, Size},
 };
 
 /// The bits of the `VP8X` chunk that say what a file has.
@@ -114,7 +116,7 @@ pub(super) fn decode_into(
     libwebp::decode_into(file, size, channels, out)
 }
 
-pub(super) fn encode(document: &Document, options: &EncodeOptions) -> Result<Vec<u8>> {
+pub(super) fn encode(mut document: Document, options: &EncodeOptions) -> Result<Vec<u8>> {
     let first = &document.frames[0];
     let size = first.raster.size();
     let kept = document.metadata.keep(options.metadata, Format::WebP, size);
@@ -136,7 +138,7 @@ pub(super) fn encode(document: &Document, options: &EncodeOptions) -> Result<Vec
         .map(|(bit, _)| bit)
         .sum();
     if flags & !has::ALPHA == 0 {
-        return libwebp::encode(&first.raster, options);
+        return encode_still(Cow::Owned(document.frames.swap_remove(0).raster), options);
     }
 
     let mut body = Vec::new();
@@ -153,9 +155,10 @@ pub(super) fn encode(document: &Document, options: &EncodeOptions) -> Result<Vec
         riff::write(&mut body, b"ICCP", &[profile.bytes()]);
     }
     if animated {
-        write_animation(&mut body, document, options)?;
+        write_animation(&mut body, &document, options)?;
     } else {
-        body.extend(pixel_chunks(&libwebp::encode(&first.raster, options)?)?);
+        let raster = Cow::Owned(document.frames.swap_remove(0).raster);
+        body.extend(pixel_chunks(&encode_still(raster, options)?)?);
     }
     for (name, block) in [(b"EXIF", exif), (b"XMP ", xmp.map(String::into_bytes))] {
         block.inspect(|block| riff::write(&mut body, name, &[block]));
@@ -169,6 +172,14 @@ pub(super) fn encode(document: &Document, options: &EncodeOptions) -> Result<Vec
     let mut file = Vec::new();
     riff::write(&mut file, b"RIFF", &[b"WEBP", &body]);
     Ok(file)
+}
+
+/// A file with no metadata, from 8-bit RGB or RGBA.
+fn encode_still(raster: Cow<Raster>, options: &EncodeOptions) -> Result<Vec<u8>> {
+    if options.lossless && options.compression != Compression::Best && photo::suits(&raster) {
+        return Ok(photo::encode(&raster));
+    }
+    libwebp::encode(raster, options)
 }
 
 fn write_animation(out: &mut Vec<u8>, document: &Document, options: &EncodeOptions) -> Result<()> {
@@ -188,7 +199,7 @@ fn write_animation(out: &mut Vec<u8>, document: &Document, options: &EncodeOptio
             delay,
         ]
         .map(u24);
-        let pixels = pixel_chunks(&libwebp::encode(&patch, options)?)?;
+        let pixels = pixel_chunks(&encode_still(patch, options)?)?;
         riff::write(
             out,
             b"ANMF",

@@ -1,0 +1,118 @@
+//! A few rows of tiles, which one thread predicts and codes.
+
+use std::ops::Range;
+
+use super::{
+    TILE,
+    predict::Picture,
+    repeats::{self, Repeat},
+};
+
+/// The rows in a band. No distance within one is too long for the format.
+pub const ROWS: usize = 2 * TILE;
+/// How many grades of noise green has, and how many red and blue have together.
+const GRADES: [usize; 2] = [10, 6];
+/// The kinds of tile.
+pub const KINDS: usize = GRADES[0] * GRADES[1];
+
+pub struct Band<const N: usize> {
+    width: usize,
+    /// Each pixel less its guess, with red and blue less green too.
+    residuals: Vec<[u8; N]>,
+    repeats: Vec<Repeat>,
+    /// The number of each tile's predictor.
+    pub predictors: Vec<u8>,
+    /// The kind of each tile.
+    pub kinds: Vec<u8>,
+}
+
+/// What is written in one go.
+pub enum Stretch<'a, const N: usize> {
+    Pixels(&'a [[u8; N]]),
+    Repeat(Repeat),
+}
+
+/// `range` in steps of a tile.
+fn tiles(range: Range<usize>) -> impl Iterator<Item = Range<usize>> {
+    let end = range.end;
+    range
+        .step_by(TILE)
+        .map(move |start| start..end.min(start + TILE))
+}
+
+impl<const N: usize> Band<N> {
+    pub fn new(picture: Picture<N>, rows: Range<usize>) -> Self {
+        let (width, top) = (picture.width, rows.start);
+        let mut residuals = vec![[0; N]; rows.len() * width];
+        let (mut predictors, mut kinds) = (Vec::new(), Vec::new());
+        for rows in tiles(rows) {
+            for columns in tiles(0..width) {
+                let (predictor, mut noise) =
+                    (picture.choose(rows.clone(), columns.clone()), [0; 2]);
+                for y in rows.clone() {
+                    let out = &mut residuals[(y - top) * width..][columns.clone()];
+                    picture.subtract(predictor, y, columns.start, out);
+                    take_out_green(out);
+                    if y % 2 == 0 {
+                        add_noise(out, &mut noise);
+                    }
+                }
+                predictors.push(predictor as u8);
+                kinds.push(kind(noise, rows.len().div_ceil(2) * columns.len()));
+            }
+        }
+        Self {
+            width,
+            repeats: repeats::find(&residuals),
+            residuals,
+            predictors,
+            kinds,
+        }
+    }
+
+    /// Gives `visit` all that is to be written, in order, with the kind of tile that it starts in.
+    pub fn for_each(&self, mut visit: impl FnMut(usize, Stretch<N>)) {
+        let (mut repeats, mut at) = (self.repeats.iter().peekable(), 0);
+        let rows_of_kinds = Vec::from_iter(self.kinds.chunks(self.width.div_ceil(TILE)));
+        for (y, left) in (0..self.residuals.len()).step_by(self.width).enumerate() {
+            while at < left + self.width {
+                let tile = (at - left) / TILE;
+                let kind = usize::from(rows_of_kinds[y / TILE][tile]);
+                if let Some(&repeat) = repeats.next_if(|repeat| repeat.start as usize == at) {
+                    visit(kind, Stretch::Repeat(repeat));
+                    at += repeat.length as usize;
+                } else {
+                    let next = repeats
+                        .peek()
+                        .map_or(usize::MAX, |repeat| repeat.start as usize);
+                    let end = next.min(left + self.width.min((tile + 1) * TILE));
+                    visit(kind, Stretch::Pixels(&self.residuals[at..end]));
+                    at = end;
+                }
+            }
+        }
+    }
+}
+
+fn take_out_green<const N: usize>(pixels: &mut [[u8; N]]) {
+    for pixel in pixels {
+        (pixel[0], pixel[2]) = (
+            pixel[0].wrapping_sub(pixel[1]),
+            pixel[2].wrapping_sub(pixel[1]),
+        );
+    }
+}
+
+fn add_noise<const N: usize>(pixels: &[[u8; N]], [green, others]: &mut [usize; 2]) {
+    for pixel in pixels {
+        let size = |channel: usize| usize::from((pixel[channel] as i8).unsigned_abs());
+        (*green, *others) = (*green + size(1), *others + size(0) + size(2));
+    }
+}
+
+/// Grades green's mean noise in half octaves from a half, and the rest's in octaves from a quarter.
+fn kind([green, others]: [usize; 2], pixels: usize) -> u8 {
+    let green = ((4 * green / pixels).pow(2) / 4).max(1).ilog2() as usize;
+    let others = (4 * others / pixels).max(1).ilog2() as usize;
+    (green.min(GRADES[0] - 1) * GRADES[1] + others.min(GRADES[1] - 1)) as u8
+}

@@ -1,0 +1,82 @@
+//! Stores each pixel as its difference from a guess, with the best way of guessing for each tile.
+
+use std::ops::Range;
+
+use super::TILE;
+use crate::formats::residuals::{magnitude, subtract};
+
+/// The ways to guess that are tried, by their numbers in the format.
+#[derive(Clone, Copy)]
+pub enum Predictor {
+    Left = 1,
+    Above = 2,
+    Average = 7,
+    Gradient = 12,
+    HalfGradient = 13,
+}
+
+/// The pixels of the whole picture.
+#[derive(Clone, Copy)]
+pub struct Picture<'a, const N: usize> {
+    pub pixels: &'a [[u8; N]],
+    pub width: usize,
+}
+
+impl<const N: usize> Picture<'_, N> {
+    /// The predictor that does best on some rows of a tile.
+    pub fn choose(self, rows: Range<usize>, columns: Range<usize>) -> Predictor {
+        const STEP: usize = 4;
+        use Predictor::*;
+        let mut tried = [[[0; N]; TILE]; TILE / STEP];
+        let cost = |&predictor: &Predictor| {
+            for (y, out) in rows.clone().skip(1).step_by(STEP).zip(&mut tried) {
+                self.subtract(predictor, y, columns.start, &mut out[..columns.len()]);
+            }
+            magnitude(tried.as_flattened().as_flattened())
+        };
+        let predictors = [Left, Above, Average, Gradient, HalfGradient];
+        predictors.into_iter().min_by_key(cost).unwrap_or(Left)
+    }
+
+    /// Fills `out` with the differences of row `y`, from column `x`.
+    pub fn subtract(self, predictor: Predictor, y: usize, x: usize, mut out: &mut [[u8; N]]) {
+        let mut at = y * self.width + x;
+        // The first column is guessed from above, and its top from opaque black.
+        if x == 0
+            && let Some(first) = out.split_off_first_mut()
+        {
+            let black = std::array::from_fn(|channel| if channel == 3 { u8::MAX } else { 0 });
+            let guess = if y == 0 {
+                black
+            } else {
+                self.pixels[at - self.width]
+            };
+            *first = std::array::from_fn(|channel| {
+                self.pixels[at][channel].wrapping_sub(guess[channel])
+            });
+            at += 1;
+        }
+        // The first row is guessed from the left.
+        let (predictor, up) = if y == 0 {
+            (Predictor::Left, 0)
+        } else {
+            (predictor, self.width)
+        };
+        let rows =
+            [0, 1, up, up + 1].map(|back| self.pixels[at - back..][..out.len()].as_flattened());
+        let (out, wide) = (out.as_flattened_mut(), i16::from);
+        let clamp = |guess: i16| guess.clamp(0, 255) as u8;
+        match predictor {
+            Predictor::Left => subtract(rows, out, |left, _, _| left),
+            Predictor::Above => subtract(rows, out, |_, above, _| above),
+            Predictor::Average => subtract(rows, out, |left, above, _| left.midpoint(above)),
+            Predictor::Gradient => subtract(rows, out, |left, above, corner| {
+                clamp(wide(left) + wide(above) - wide(corner))
+            }),
+            Predictor::HalfGradient => subtract(rows, out, |left, above, corner| {
+                let average = wide(left.midpoint(above));
+                clamp(average + (average - wide(corner)) / 2)
+            }),
+        }
+    }
+}

@@ -1,0 +1,113 @@
+//! Pictures that are large enough for all cores to share, and for lossless WebP's own encoder.
+
+use libtest_mimic::Trial;
+use warpix::{
+    formats::{self, Compression, EncodeOptions, Format},
+    raster::{Channels, Depth, PixelType, Raster, Size},
+};
+
+use crate::{
+    fixtures::*,
+    needs::{Need, trials},
+    peers::{Folder, Reader},
+};
+
+pub fn trials() -> Vec<Trial> {
+    let mut all =
+        trials!([]; the_bytes_do_not_depend_on_the_cores, a_lossless_webp_is_exact_in_any_shape);
+    all.extend(trials!([Need::Peers]; a_peer_reads_every_piece, a_lossless_webp_is_about_as_small_as_libwebps));
+    all
+}
+
+/// Waves under noise that grows downwards, with a flat patch and a patch that repeats.
+fn photo(size: Size, pixel: PixelType) -> Raster {
+    paint(size, pixel, |x, y, channel| {
+        let x = if (40..48).contains(&y) { x % 101 } else { x };
+        let noise = |salt| fastrand::Rng::with_seed(u64::from(x << 16 | y) << 3 | salt).f32();
+        let wave = 0.5 + 0.3 * (x as f32 * 0.07 + y as f32 * 0.05 + channel as f32).sin();
+        match (x, y) {
+            (30..90, 3..38) => 1.0,
+            _ => {
+                wave + 0.02 * noise(channel as u64) + 0.1 * noise(7) * y as f32 / size.height as f32
+            }
+        }
+    })
+}
+
+fn written(raster: &Raster, format: Format, compression: Compression) -> Vec<u8> {
+    let options = EncodeOptions {
+        lossless: true,
+        compression,
+        ..Default::default()
+    };
+    formats::encode(raster.clone().into(), format, &options).unwrap()
+}
+
+fn the_bytes_do_not_depend_on_the_cores() {
+    let raster = photo(Size::new(401, 700), RGBA8);
+    for format in [Format::Png, Format::Tiff, Format::WebP] {
+        let [one, three] = [1, 3].map(|threads| {
+            let pool = rayon::ThreadPoolBuilder::new()
+                .num_threads(threads)
+                .build()
+                .unwrap();
+            pool.install(|| written(&raster, format, Compression::Fast))
+        });
+        assert!(one == three && pixels(&one) == raster, "{format}");
+    }
+}
+
+/// libwebp reads what it had no part in writing.
+fn a_lossless_webp_is_exact_in_any_shape() {
+    for (width, height, pixel) in [
+        (257, 257, RGB8),
+        (2049, 33, RGBA8),
+        (5, 16383, RGB8),
+        (512, 128, RGBA8),
+    ] {
+        let raster = photo(Size::new(width, height), pixel);
+        assert!(
+            pixels(&encode_exactly(raster.clone(), Format::WebP)) == raster,
+            "{width}x{height}"
+        );
+    }
+}
+
+fn a_lossless_webp_is_about_as_small_as_libwebps() {
+    let (folder, raster) = (Folder::new(), photo(Size::new(400, 300), RGB8));
+    folder.write("a.ppm", &encode(raster.clone(), Format::Pnm));
+    folder.python("from PIL import Image\nImage.open('a.ppm').save('a.webp', lossless=True, method=1, quality=20)");
+    let [ours, theirs] =
+        [encode_exactly(raster, Format::WebP), folder.read("a.webp")].map(|file| file.len());
+    assert!(100 * ours <= 105 * theirs, "{ours} bytes against {theirs}");
+}
+
+fn a_peer_reads_every_piece() {
+    let (folder, size) = (Folder::new(), Size::new(301, 1200));
+    let stripes = paint(size, RGB8, |x, y, _| ((x / 7 + y / 5) % 3) as f32 / 2.0);
+    let deep = photo(size, PixelType::new(Channels::GrayAlpha, Depth::U16));
+    let (mut paths, mut expected) = (Vec::new(), Vec::new());
+    for raster in [&photo(size, RGB8), &stripes, &deep] {
+        for format in [Format::Png, Format::Tiff] {
+            for compression in [Compression::None, Compression::Fast] {
+                let file = written(raster, format, compression);
+                assert!(pixels(&file) == *raster);
+                paths.push(folder.write(format!("{}.{}", paths.len(), format.extension()), &file));
+                expected.push(raster);
+            }
+        }
+    }
+    for (reading, raster) in Reader::Libvips.read(&paths).iter().zip(expected) {
+        assert!(reading.first() == raster);
+    }
+    // Python's zlib minds the checksum, and how the stream ends.
+    folder.python(
+        "import glob, zlib\n\
+         for name in glob.glob('*.png'):\n  \
+           file, at, stream = open(name, 'rb').read(), 8, b''\n  \
+           while at < len(file):\n    \
+             end = at + 8 + int.from_bytes(file[at:at + 4], 'big')\n    \
+             stream, at = stream + file[at + 8:end] * (file[at + 4:at + 8] == b'IDAT'), end + 4\n  \
+           zlib.decompress(stream)",
+    );
+}
