@@ -1,5 +1,6 @@
 //! The nested boxes of HEIC, AVIF and JPEG XL files, for the few facts that no library gives.
 
+use super::metadata::Exif;
 use crate::raster::Size;
 
 /// Takes a box off `rest`, and gives its name and content.
@@ -55,6 +56,12 @@ pub fn is_cut_short(mut rest: &[u8]) -> bool {
             }
         }
     }
+}
+
+/// The EXIF in a box or an item, whose first four bytes say how far into the rest it starts.
+pub fn exif(content: &[u8]) -> Option<Exif> {
+    let block = content.get(4..)?.get(word(content, 0)? as usize..);
+    block.map(Exif::read)
 }
 
 /// Where the last box of coded pictures ends.

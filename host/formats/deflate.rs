@@ -29,7 +29,9 @@ impl Method {
     pub fn choose(compression: Compression, raster: &Raster) -> Option<Self> {
         match compression {
             Compression::None => None,
-            Compression::Fast if Trial::of(raster).is_noisy() => Some(Self::FixedTable),
+            Compression::Fast if Trial::of(raster).grows_at_most(WORTHWHILE_GROWTH) => {
+                Some(Self::FixedTable)
+            }
             Compression::Fast => Some(QUICK_SEARCH),
             Compression::Best => Some(Self::Search { level: 9 }),
         }
@@ -96,9 +98,9 @@ impl Trial {
         }
     }
 
-    /// Whether the search finds too little to be worth its time.
-    pub fn is_noisy(&self) -> bool {
-        self.pixels > 0 && 100 * self.fixed_bytes <= (100 + WORTHWHILE_GROWTH) * self.searched_bytes
+    /// Whether the sample comes out at most `percent` larger without the search, as noise does.
+    pub fn grows_at_most(&self, percent: usize) -> bool {
+        self.pixels > 0 && 100 * self.fixed_bytes <= (100 + percent) * self.searched_bytes
     }
 
     /// Whether even the search leaves over two bits for each pixel.

@@ -1,16 +1,21 @@
-//! JPEG XL, read through `jxl-oxide`, which also applies the orientation.
+//! JPEG XL, read through the `jxl` crate, which also applies the orientation.
 
 use std::{ops::Range, time::Duration};
 
-use jxl_oxide::{AuxBoxData, ExtraChannelType, InitializeResult, JxlImage, image::BitDepth};
+use jxl::api::{
+    AlphaMode, Endianness, Event, ExtraChannel, JxlAuxBoxType, JxlBasicInfo, JxlBitDepth,
+    JxlColorEncoding, JxlColorProfile, JxlColorType, JxlDataFormat, JxlDecoder, JxlDecoderOptions,
+    JxlOutputBuffer, JxlParallelRunner, JxlParallelRunnerFun, JxlPixelFormat, ProfileLevel,
+};
+use rayon::prelude::*;
 
 use super::{
     Document, Error, ExtraBands, Format, Frame, Header, Loops, Metadata, Profile, Result, boxes,
-    memory, metadata::Exif,
+    memory,
 };
 use crate::{
-    pixels,
-    raster::{Channels, Depth, PixelType, Size},
+    color, pixels,
+    raster::{Channels, Depth, PixelType, Raster, Size},
 };
 
 const TRUNCATED: Error = Error::Truncated(Format::JpegXl);
@@ -19,64 +24,44 @@ fn damaged(cause: impl std::fmt::Display) -> Error {
     Error::damaged(Format::JpegXl, cause)
 }
 
-/// Reads the image's header and little more, and gives the rest of the file too.
-fn open(bytes: &[u8]) -> Result<(JxlImage, &[u8])> {
-    let mut pending = JxlImage::builder().build_uninit();
-    let (mut start, mut end) = (0, 0);
-    while end < bytes.len() {
-        end = bytes.len().min(end + end / 4 + 4);
-        start += pending.feed_bytes(&bytes[start..end]).map_err(damaged)?;
-        match pending.try_init().map_err(damaged)? {
-            InitializeResult::NeedMoreData(more) => pending = more,
-            InitializeResult::Initialized(image) => return Ok((image, &bytes[start..])),
-        }
-    }
-    Err(TRUNCATED)
-}
-
-/// Reads the frames' headers and the metadata. No pixel is decoded yet.
-fn load(image: &mut JxlImage, rest: &[u8]) -> Result<()> {
-    image.feed_bytes(rest).map_err(damaged)?;
-    image.finalize().map_err(damaged)?;
-    image.is_loading_done().then_some(()).ok_or(TRUNCATED)
-}
-
 pub(super) fn probe(bytes: &[u8]) -> Result<Header> {
-    let (mut image, rest) = open(bytes)?;
-    let mut frames = 1;
-    if image.image_header().metadata.animation.is_some() {
-        load(&mut image, rest)?;
-        frames = image.num_loaded_keyframes() as u32;
-    }
-    let format = image.pixel_format();
-    if format.has_black() {
+    let (mut reader, info) = Reader::open(bytes, true)?;
+    let has = |kind| info.extra_channels.iter().any(|band| band.ec_type == kind);
+    if has(ExtraChannel::Black) {
         return Err(Error::unsupported(Format::JpegXl, "CMYK"));
     }
-    let depth = match image.image_header().metadata.bit_depth {
-        BitDepth::IntegerSample {
+    let depth = match info.bit_depth {
+        JxlBitDepth::Int {
             bits_per_sample: ..=8,
         } => Depth::U8,
-        BitDepth::IntegerSample {
+        JxlBitDepth::Int {
             bits_per_sample: ..=16,
         } => Depth::U16,
         _ => Depth::F32,
     };
-    let pixel = PixelType::new(
-        Channels::new(!format.is_grayscale(), format.has_alpha()),
-        depth,
-    );
-    let is_srgb = matches!(image.rendered_cicp(), Some([1, 13, ..]));
-    let still = Header::still(
-        Format::JpegXl,
-        Size::new(image.width(), image.height()),
-        pixel,
-    );
+    let colors = reader.decoder.embedded_color_profile();
+    let color = colors.is_none_or(|colors| colors.channels() > 1);
+    let pixel = PixelType::new(Channels::new(color, has(ExtraChannel::Alpha)), depth);
+    let profile = colors.and_then(profile);
+    let mut frames = 1;
+    if info.animation.is_some() {
+        while reader.next(None)? != Event::Complete {}
+        frames = reader.decoder.scanned_frames().len() as u32;
+    }
+    let size = Size::new(info.size.0 as u32, info.size.1 as u32);
     Ok(Header {
-        profile: (!is_srgb)
-            .then(|| image.rendered_icc())
-            .and_then(Profile::embedded),
-        ..still.with_frames(frames)
+        profile,
+        ..Header::still(Format::JpegXl, size, pixel).with_frames(frames)
     })
+}
+
+/// `None` for sRGB.
+fn profile(colors: &JxlColorProfile) -> Option<Profile> {
+    let srgb = JxlColorProfile::Simple(JxlColorEncoding::srgb(colors.channels() == 1));
+    let icc = colors
+        .try_as_icc()
+        .filter(|_| !colors.same_color_encoding(&srgb))?;
+    Profile::embedded(icc.into_owned())
 }
 
 pub(super) fn decode(
@@ -85,18 +70,16 @@ pub(super) fn decode(
     wanted: Range<usize>,
     extra_bands: Option<ExtraBands>,
 ) -> Result<Document> {
-    // The library takes metadata that is cut short for none at all.
     let is_bare = bytes[0] == 0xFF;
     if !is_bare && boxes::is_cut_short(bytes) {
         return Err(TRUNCATED);
     }
-    let (mut image, rest) = open(bytes)?;
-    load(&mut image, rest)?;
-    let about = &image.image_header().metadata;
-    let bands = about
-        .ec_info
+    let (mut reader, info) = Reader::open(bytes, false)?;
+    // Spot colours are drawn into the picture.
+    let bands = info
+        .extra_channels
         .iter()
-        .filter(|channel| !matches!(channel.ty, ExtraChannelType::SpotColour { .. }));
+        .filter(|band| band.ec_type != ExtraChannel::SpotColor);
     if bands.count() > header.pixel.channels.has_alpha().into()
         && extra_bands != Some(ExtraBands::Drop)
     {
@@ -104,59 +87,180 @@ pub(super) fn decode(
             could_be_alpha: false,
         });
     }
-    let premultiplied = about
-        .ec_info
-        .iter()
-        .find_map(|channel| channel.alpha_associated())
-        == Some(true);
-    let mut frames = Vec::new();
-    for index in wanted {
-        let mut raster = memory::allocate(header.size, header.pixel)?;
-        let render = image.render_frame(index).map_err(damaged)?;
-        match header.pixel.depth {
-            Depth::U8 => render
-                .stream()
-                .write_to_buffer::<u8>(pixels::samples_mut(&mut raster)),
-            Depth::U16 => render
-                .stream()
-                .write_to_buffer::<u16>(pixels::samples_mut(&mut raster)),
-            Depth::F32 => render
-                .stream()
-                .write_to_buffer::<f32>(pixels::samples_mut(&mut raster)),
-        };
-        if premultiplied {
-            pixels::unpremultiply(&mut raster);
+    // The library can't turn a lossy file's own colour space into that of an ICC profile. Its floats
+    // lose no colour on the way there.
+    let has_icc = matches!(
+        reader.decoder.embedded_color_profile(),
+        Some(JxlColorProfile::Icc(_))
+    );
+    let target = header
+        .profile
+        .as_ref()
+        .filter(|profile| has_icc && !info.uses_original_profile && !profile.acts_as_srgb());
+    let pixel = PixelType::new(
+        header.pixel.channels,
+        target.map_or(header.pixel.depth, |_| Depth::F32),
+    );
+    reader
+        .decoder
+        .set_pixel_format(layout(pixel, &info))
+        .map_err(damaged)?;
+    let rendered = reader.decoder.output_color_profile().and_then(profile);
+
+    let (mut frames, mut index) = (Vec::new(), 0..);
+    loop {
+        match reader.next(None)? {
+            Event::FrameHeader if index.next().is_some_and(|index| wanted.contains(&index)) => {}
+            Event::Complete => break,
+            _ => continue,
         }
-        let duration = about.animation.as_ref().and_then(|clock| {
-            let ticks = u64::from(render.duration()) * u64::from(clock.tps_denominator);
-            Duration::from_secs(ticks).checked_div(clock.tps_numerator)
-        });
+        let milliseconds = reader
+            .decoder
+            .frame_header()
+            .and_then(|frame| frame.duration);
+        let mut raster = memory::allocate(header.size, pixel)?;
+        reader.next(Some(&mut raster))?;
+        if target.is_some() {
+            raster = converted(&raster, rendered.as_ref(), header)?;
+        }
         frames.push(Frame {
-            duration,
+            duration: milliseconds.and_then(|time| Duration::try_from_secs_f64(time / 1e3).ok()),
             ..header.frame(raster)
         });
     }
-    let loops = Loops::from_plays(
-        about
-            .animation
-            .as_ref()
-            .map_or(0, |animation| animation.num_loops),
-    );
+    if frames.len() != wanted.len() {
+        return Err(TRUNCATED);
+    }
     Ok(Document {
         frames,
-        loops,
-        metadata: metadata(&image),
+        loops: Loops::from_plays(info.animation.map_or(0, |animation| animation.num_loops)),
+        metadata: reader.metadata(),
     })
 }
 
-fn metadata(image: &JxlImage) -> Metadata {
-    let mut metadata = Metadata::default();
-    if let Ok(AuxBoxData::Data(exif)) = image.aux_boxes().first_exif() {
-        let block = exif.payload().get(exif.tiff_header_offset() as usize..);
-        metadata.exif = block.map(Exif::read).unwrap_or_default();
+fn layout(pixel: PixelType, info: &JxlBasicInfo) -> JxlPixelFormat {
+    let endianness = Endianness::native();
+    JxlPixelFormat {
+        color_type: match pixel.channels {
+            Channels::Gray => JxlColorType::Grayscale,
+            Channels::GrayAlpha => JxlColorType::GrayscaleAlpha,
+            Channels::Rgb => JxlColorType::Rgb,
+            Channels::Rgba => JxlColorType::Rgba,
+        },
+        color_data_format: Some(match pixel.depth {
+            Depth::U8 => JxlDataFormat::U8 { bit_depth: 8 },
+            Depth::U16 => JxlDataFormat::U16 {
+                endianness,
+                bit_depth: 16,
+            },
+            Depth::F32 => JxlDataFormat::F32 { endianness },
+        }),
+        extra_channel_format: vec![None; info.extra_channels.len()],
     }
-    if let AuxBoxData::Data(xmp) = image.aux_boxes().first_xml() {
-        metadata.xmp.push(xmp.to_vec());
+}
+
+/// `floats` in the header's profile and depth. It goes band by band, as floats are large.
+fn converted(floats: &Raster, from: Option<&Profile>, header: &Header) -> Result<Raster> {
+    const ROWS: usize = 64;
+    let (width, mut raster) = (
+        header.size.width,
+        memory::allocate(header.size, header.pixel)?,
+    );
+    let [float_row, row] =
+        [floats.pixel_type(), header.pixel].map(|pixel| width as usize * pixel.bytes());
+    let bands = floats
+        .bytes()
+        .par_chunks(ROWS * float_row)
+        .zip(raster.bytes_mut().par_chunks_mut(ROWS * row));
+    bands.try_for_each(|(bytes, out)| {
+        let mut band = Raster::zeroed(
+            Size::new(width, (out.len() / row) as u32),
+            floats.pixel_type(),
+        );
+        band.bytes_mut().copy_from_slice(bytes);
+        let band = color::convert(&band, from, header.profile.as_ref())?;
+        out.copy_from_slice(pixels::with_depth(band, header.pixel.depth).bytes());
+        Ok::<_, Error>(())
+    })?;
+    Ok(raster)
+}
+
+struct Reader<'a> {
+    decoder: JxlDecoder,
+    rest: &'a [u8],
+}
+
+impl<'a> Reader<'a> {
+    /// Reads the image's header.
+    fn open(bytes: &'a [u8], headers_only: bool) -> Result<(Self, JxlBasicInfo)> {
+        let mut options = JxlDecoderOptions::default();
+        options.scan_frames_only = headers_only;
+        options.alpha_mode = AlphaMode::Unpremultiplied;
+        options.max_profile_level = ProfileLevel::Main10;
+        if !headers_only {
+            options.request_aux_boxes = vec![JxlAuxBoxType::EXIF, JxlAuxBoxType::XMP];
+        }
+        let mut reader = Self {
+            decoder: JxlDecoder::new(options),
+            rest: bytes,
+        };
+        reader.decoder.close_input();
+        reader.next(None)?;
+        let info = reader.decoder.basic_info().cloned().ok_or(TRUNCATED)?;
+        Ok((reader, info))
     }
-    metadata
+
+    /// Reads on. After a frame's header, that is its pixels, which go to `raster` if there is one.
+    fn next(&mut self, raster: Option<&mut Raster>) -> Result<Event> {
+        let mut buffers = raster.map(|raster| {
+            let (rows, length) = (raster.size().height as usize, raster.bytes().len());
+            [JxlOutputBuffer::new(
+                raster.bytes_mut(),
+                rows,
+                length / rows,
+            )]
+        });
+        let buffers = buffers.as_mut().map(|buffers| &mut buffers[..]);
+        match self
+            .decoder
+            .process(&mut self.rest, buffers, Some(&mut AllCores))
+        {
+            Ok(Event::NeedMoreInput { .. }) => Err(TRUNCATED),
+            result => result.map_err(damaged),
+        }
+    }
+
+    fn metadata(&self) -> Metadata {
+        let first = |kind| {
+            let last = self
+                .decoder
+                .trailing_box()
+                .filter(|last| last.box_type() == kind);
+            let whole = self
+                .decoder
+                .aux_boxes(kind)
+                .first()
+                .map(|whole| whole.data(&[]));
+            whole.or_else(|| Some(last?.data(self.rest)))?.ok()
+        };
+        Metadata {
+            exif: first(JxlAuxBoxType::EXIF)
+                .and_then(|content| boxes::exif(&content))
+                .unwrap_or_default(),
+            xmp: Vec::from_iter(first(JxlAuxBoxType::XMP).map(Vec::from)),
+            ..Metadata::default()
+        }
+    }
+}
+
+struct AllCores;
+
+impl JxlParallelRunner for AllCores {
+    fn run(&mut self, count: usize, task: &JxlParallelRunnerFun) -> jxl::error::Result<()> {
+        (0..count).into_par_iter().try_for_each(task)
+    }
+
+    fn num_threads(&self) -> usize {
+        rayon::current_num_threads()
+    }
 }

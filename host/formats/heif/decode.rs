@@ -7,9 +7,7 @@ use super::{
     unwritten,
 };
 use crate::{
-    formats::{
-        Document, Error, Format, Header, Metadata, Profile, Result, boxes, memory, metadata::Exif,
-    },
+    formats::{Document, Error, Format, Header, Metadata, Profile, Result, boxes, memory},
     pixels,
     raster::{Channels, Depth, PixelType, Raster, Size},
 };
@@ -184,17 +182,11 @@ impl Image {
     }
 
     fn metadata(&self) -> Metadata {
-        // The first four bytes say how far into the rest the EXIF block starts.
-        let exif = |item: &Vec<u8>| {
-            let (offset, rest) = item.split_first_chunk()?;
-            rest.get(u32::from_be_bytes(*offset) as usize..)
-                .map(Exif::read)
-        };
         Metadata {
             exif: self
                 .items(c"Exif")
                 .iter()
-                .find_map(exif)
+                .find_map(|item| boxes::exif(item))
                 .unwrap_or_default(),
             xmp: self.items(c"mime"),
             ..Metadata::default()

@@ -28,6 +28,8 @@ use crate::{
 const TILE: usize = 16;
 /// Below this many pixels, the codes take more room than they save.
 const SMALL: u64 = 1 << 16;
+/// How much a photograph may grow, in percent, when Deflate doesn't search. A drawing grows far more.
+const PHOTO_GROWTH: usize = 40;
 /// From this many, libwebp's memory counts for more than the short repeats that it would find.
 const LARGE: u64 = 8_000_000;
 
@@ -36,7 +38,9 @@ pub fn suits(raster: &Raster) -> bool {
     let area = raster.size().area();
     area >= SMALL && {
         let trial = Trial::of(raster);
-        (trial.is_noisy() || area >= LARGE) && trial.is_detailed() && !suits_palette(raster)
+        (trial.grows_at_most(PHOTO_GROWTH) || area >= LARGE)
+            && trial.is_detailed()
+            && !suits_palette(raster)
     }
 }
 
