@@ -17,18 +17,39 @@ from soak_files import make_tree
 
 FILES = 100_000
 MB = 1e6
-#: Their libraries keep several copies of the picture. The table shows them, over the limit or not.
-HUNGRY_ENCODERS = ["--progressive --quality=95", "--format=webp --lossless"]
-SINGLES = [
-    *((extension, flags) for extension in ("jpg", "png", "tif") for flags in ("", "--resize=256")),
-    *(("jpg", flags) for flags in ["--lab-shift=1,2,3 --resize=90% --invert", "--sharpen=1", *HUNGRY_ENCODERS]),
+#: How each input is saved. The first three are converted too, and all are made into thumbnails.
+INPUTS = {
+    "jpg": {},
+    "png": dict(compress_level=1),
+    "tif": {},
+    "progressive.jpg": dict(progressive=True),
+    "progressive-444.jpg": dict(progressive=True, subsampling=0),
+    "webp": dict(method=0),
+    "lossless.webp": dict(lossless=True, method=0, quality=0),
+    "gif": {},
+    "bmp": {},
+    "ppm": {},
+    "avif": dict(speed=10),
+}
+OUTPUTS = [
+    "--progressive --quality=95",
+    *(f"--format={name}" for name in ("webp", "webp --lossless", "gif", "bmp", "avif", "png --depth=16", "pnm --depth=16")),
+    "--format=tiff --depth=32 --compression=none",
 ]
+SINGLES = [
+    *((extension, "") for extension in list(INPUTS)[:3]),
+    *((extension, "--resize=256") for extension in INPUTS),
+    *(("jpg", flags) for flags in ["--lab-shift=1,2,3 --resize=90% --invert", "--sharpen=1", *OUTPUTS]),
+]
+#: Their libraries alone take more than the limit. The table shows them, over it or not.
+HUNGRY = ["progressive-444.jpg", "lossless.webp", "avif", "--format=avif"]
 #: Megabytes, which are enough for one photo, and flags.
 BUDGETS = [
     (300, ""),
     (300, "--resize=1600"),
     (600, "--depth=16 --format=tiff --compression=none"),
-    (600, HUNGRY_ENCODERS[0]),
+    (600, OUTPUTS[0]),
+    (600, "--format=webp --lossless"),
 ]
 #: A child's peak memory starts from its parent's, so a small process stands between.
 MEASURE = """
@@ -103,7 +124,8 @@ class Soak:
         """Tiles of one photo, so that every size has the same detail."""
         path, tile = self.setup.scratch / name, self.setup.frame[1000:2000, 2000:4000]
         if not path.exists():
-            Image.fromarray(np.tile(tile, (size[1] // 1000, size[0] // 2000, 1))).save(path, compress_level=1)
+            image = Image.fromarray(np.tile(tile, (size[1] // 1000, size[0] // 2000, 1)))
+            (image.convert("P") if path.suffix == ".gif" else image).save(path, **INPUTS[name.split(".", 1)[1]])
         return path
 
     def many_pixels(self):
@@ -113,12 +135,14 @@ class Soak:
             self.compare(f"CPU time, 80 MP against 8 MP, {describe(flags)}", *times, "s", 11)
 
     def one_image(self):
-        size = (6000, 4000)
+        size, report = (6000, 4000), self.setup.scratch / "one.jsonl"
         for extension, flags in SINGLES:
-            usage = self.warpix(self.photo(f"24.{extension}", size), *flags.split())
-            pixels = 3 * (np.prod(size) + np.prod(Image.open(next(self.out.iterdir())).size))
+            usage = self.warpix(self.photo(f"24.{extension}", size), f"--report={report}", *flags.split())
+            output, sample_bytes = json.loads(report.read_text())["outputs"][0], int(flags.partition("--depth=")[2][:2] or 8) // 8
+            pixels = 3 * (np.prod(size) + output["width"] * output["height"] * sample_bytes)
+            report.unlink()
             name = f"Memory against decoded input and output, 24 MP .{extension}, {describe(flags)}"
-            self.compare(name, usage.peak / MB, pixels / MB, "MB", 2.5, is_known=flags in HUNGRY_ENCODERS)
+            self.compare(name, usage.peak / MB, pixels / MB, "MB", 2.5, is_known=extension in HUNGRY or flags in HUNGRY)
 
     def budget(self):
         folder = self.setup.scratch / "photos"

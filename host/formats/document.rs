@@ -24,6 +24,8 @@ pub struct Header {
     pub orientation: Orientation,
     /// The embedded profile. A CMYK one is used up by decoding.
     pub profile: Option<Profile>,
+    /// About the memory that the decoder takes besides the pixels, or 0 if it is less than theirs.
+    pub decoder_bytes: u64,
 }
 
 impl Header {
@@ -37,6 +39,7 @@ impl Header {
             pixels: size.area(),
             orientation: Orientation::NoTransforms,
             profile: None,
+            decoder_bytes: 0,
         }
     }
 

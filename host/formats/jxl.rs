@@ -49,7 +49,11 @@ pub(super) fn probe(bytes: &[u8]) -> Result<Header> {
         frames = reader.decoder.scanned_frames().len() as u32;
     }
     let size = Size::new(info.size.0 as u32, info.size.1 as u32);
+    let floats = size
+        .area()
+        .saturating_mul(4 * pixel.channels.count() as u64);
     Ok(Header {
+        decoder_bytes: if profile.is_some() { floats } else { 0 },
         profile,
         ..Header::still(Format::JpegXl, size, pixel).with_frames(frames)
     })

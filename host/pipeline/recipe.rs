@@ -125,7 +125,9 @@ impl Recipe {
                 most_pixels = most_pixels.max(pixels);
             }
         }
-        let bytes = most_pixels.saturating_mul(COPIES_IN_FLIGHT * widest.bytes() as u64);
+        let decoded = header.pixels.saturating_mul(header.pixel.bytes() as u64);
+        let bytes = (most_pixels.saturating_mul(COPIES_IN_FLIGHT * widest.bytes() as u64))
+            .max(decoded.saturating_add(header.decoder_bytes));
         let largest_result = (sizes.iter()).fold(0, |most, size| {
             size.map_or(most_pixels, Size::area).max(most)
         });

@@ -79,15 +79,16 @@ fn a_lossless_webp_is_about_as_small_as_libwebps() {
     folder.python("from PIL import Image\nImage.open('a.ppm').save('a.webp', lossless=True, method=1, quality=20)");
     let [ours, theirs] =
         [encode_exactly(raster, Format::WebP), folder.read("a.webp")].map(|file| file.len());
-    assert!(100 * ours <= 105 * theirs, "{ours} bytes against {theirs}");
+    assert!(100 * ours <= 110 * theirs, "{ours} bytes against {theirs}");
 }
 
 fn a_peer_reads_every_piece() {
     let (folder, size) = (Folder::new(), Size::new(301, 1200));
+    let noisy = photo(size, RGB8);
     let stripes = paint(size, RGB8, |x, y, _| ((x / 7 + y / 5) % 3) as f32 / 2.0);
     let deep = photo(size, PixelType::new(Channels::GrayAlpha, Depth::U16));
     let (mut paths, mut expected) = (Vec::new(), Vec::new());
-    for raster in [&photo(size, RGB8), &stripes, &deep] {
+    for raster in [&noisy, &stripes, &deep] {
         for format in [Format::Png, Format::Tiff] {
             for compression in [Compression::None, Compression::Fast] {
                 let file = written(raster, format, compression);

@@ -7,6 +7,7 @@ mod credits;
 mod damage;
 mod fixtures;
 mod jpeg;
+mod jxl;
 mod large;
 mod metadata;
 mod needs;
@@ -24,6 +25,7 @@ fn main() -> std::process::ExitCode {
         credits::trials(),
         damage::trials(),
         jpeg::trials(),
+        jxl::trials(),
         large::trials(),
         metadata::trials(),
         pairs::trials(),

@@ -14,6 +14,8 @@ pub enum Need {
     ExifTool,
     /// libjpeg-turbo's encoder.
     Cjpeg,
+    /// libjxl's.
+    Cjxl,
     Corpus,
     /// What this format needs to be read and written.
     Codec(Format),
@@ -42,6 +44,7 @@ impl Need {
             Self::Peers => *PEERS,
             Self::ExifTool => *EXIFTOOL,
             Self::Cjpeg => runs("cjpeg", &["-version"]),
+            Self::Cjxl => runs("cjxl", &["--version"]),
             Self::Corpus => corpus().join("manifest.tsv").exists(),
             Self::Codec(Format::Avif | Format::Heic) => *LIBHEIF,
             Self::Codec(_) => true,

@@ -15,6 +15,9 @@ use crate::{
 /// libheif refuses to open an image with more pixels.
 const LIBRARY_LIMIT: u64 = 32768 * 32768;
 
+/// About how many times over libheif and its codec hold a picture with full chroma.
+const LIBRARY_COPIES: u64 = 4;
+
 pub fn probe(bytes: &[u8], format: Format) -> Result<Header> {
     if let Some(size) = boxes::largest_size(bytes).filter(|size| size.area() >= LIBRARY_LIMIT) {
         return Ok(Header::still(
@@ -153,9 +156,13 @@ impl Image {
             Channels::new(true, self.ask(heif.image_handle_has_alpha_channel) != 0),
             depth,
         );
+        let size = Size::new(width, height);
         Header {
             profile: self.profile(),
-            ..Header::still(self.format, Size::new(width, height), pixel)
+            decoder_bytes: size
+                .area()
+                .saturating_mul(LIBRARY_COPIES * pixel.bytes() as u64),
+            ..Header::still(self.format, size, pixel)
         }
     }
 

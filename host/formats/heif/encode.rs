@@ -130,6 +130,7 @@ fn add_image(
         let rows = heif.rows(&mut image, length, size.height);
         rows.zip(frame.raster.bytes().chunks_exact(length))
             .for_each(|(out, row)| out.copy_from_slice(row));
+        drop(frame.raster);
         (heif.image_set_nclx_color_profile)(image.pointer, points.pointer).check()?;
         if let Some(icc) = frame.profile.as_ref().map(|profile| profile.bytes()) {
             (heif.image_set_raw_color_profile)(

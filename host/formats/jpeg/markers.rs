@@ -261,6 +261,11 @@ impl<'a> Markers<'a> {
         let header = Header {
             orientation: metadata.orientation(),
             profile: self.profile(),
+            // A progressive file's coefficients are all held, and so is a copy of its scans.
+            decoder_bytes: match marker {
+                SOF2 | SOF10 => 2 * size.area() * components.len() as u64 + self.rest.len() as u64,
+                _ => 0,
+            },
             ..Header::still(Format::Jpeg, size, PixelType::new(channels, Depth::U8))
         };
         Ok((header, metadata))

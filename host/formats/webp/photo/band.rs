@@ -52,7 +52,6 @@ impl<const N: usize> Band<N> {
                 for y in rows.clone() {
                     let out = &mut residuals[(y - top) * width..][columns.clone()];
                     picture.subtract(predictor, y, columns.start, out);
-                    take_out_green(out);
                     if y % 2 == 0 {
                         add_noise(out, &mut noise);
                     }
@@ -91,15 +90,6 @@ impl<const N: usize> Band<N> {
                 }
             }
         }
-    }
-}
-
-fn take_out_green<const N: usize>(pixels: &mut [[u8; N]]) {
-    for pixel in pixels {
-        (pixel[0], pixel[2]) = (
-            pixel[0].wrapping_sub(pixel[1]),
-            pixel[2].wrapping_sub(pixel[1]),
-        );
     }
 }
 

@@ -10,6 +10,7 @@ use crate::formats::residuals::{magnitude, subtract};
 pub enum Predictor {
     Left = 1,
     Above = 2,
+    WideAverage = 5,
     Average = 7,
     Gradient = 12,
     HalfGradient = 13,
@@ -34,12 +35,23 @@ impl<const N: usize> Picture<'_, N> {
             }
             magnitude(tried.as_flattened().as_flattened())
         };
-        let predictors = [Left, Above, Average, Gradient, HalfGradient];
+        let predictors = [Left, Above, WideAverage, Average, Gradient, HalfGradient];
         predictors.into_iter().min_by_key(cost).unwrap_or(Left)
     }
 
-    /// Fills `out` with the differences of row `y`, from column `x`.
-    pub fn subtract(self, predictor: Predictor, y: usize, x: usize, mut out: &mut [[u8; N]]) {
+    /// Fills `out` with the differences of row `y` from column `x` on, and takes green's out of
+    /// red's and blue's.
+    pub fn subtract(self, predictor: Predictor, y: usize, x: usize, out: &mut [[u8; N]]) {
+        self.subtract_guess(predictor, y, x, out);
+        for pixel in out {
+            (pixel[0], pixel[2]) = (
+                pixel[0].wrapping_sub(pixel[1]),
+                pixel[2].wrapping_sub(pixel[1]),
+            );
+        }
+    }
+
+    fn subtract_guess(self, predictor: Predictor, y: usize, x: usize, mut out: &mut [[u8; N]]) {
         let mut at = y * self.width + x;
         // The first column is guessed from above, and its top from opaque black.
         if x == 0
@@ -62,14 +74,21 @@ impl<const N: usize> Picture<'_, N> {
         } else {
             (predictor, self.width)
         };
+        let corner = match predictor {
+            Predictor::WideAverage => up - 1,
+            _ => up + 1,
+        };
         let rows =
-            [0, 1, up, up + 1].map(|back| self.pixels[at - back..][..out.len()].as_flattened());
+            [0, 1, up, corner].map(|back| self.pixels[at - back..][..out.len()].as_flattened());
         let (out, wide) = (out.as_flattened_mut(), i16::from);
         let clamp = |guess: i16| guess.clamp(0, 255) as u8;
         match predictor {
             Predictor::Left => subtract(rows, out, |left, _, _| left),
             Predictor::Above => subtract(rows, out, |_, above, _| above),
             Predictor::Average => subtract(rows, out, |left, above, _| left.midpoint(above)),
+            Predictor::WideAverage => subtract(rows, out, |left, above, above_right| {
+                left.midpoint(above_right).midpoint(above)
+            }),
             Predictor::Gradient => subtract(rows, out, |left, above, corner| {
                 clamp(wide(left) + wide(above) - wide(corner))
             }),

@@ -1,10 +1,14 @@
-//! Finds the long repeats, which are all that pay in a photograph: flat areas and copied ones.
+//! Finds the few repeats that pay among a photograph's differences: flat areas, copied ones, and
+//! lettering.
 
 /// Shorter ones cost more than their pixels.
 const SHORTEST_RUN: usize = 6;
 const SHORTEST_COPY: usize = 16;
+const SHORTEST_EDGE: usize = 3;
 const LONGEST: usize = 4096;
-const HASH_BITS: u32 = 13;
+/// A difference in green beyond this is an edge, and no noise.
+const EDGE: u8 = 20;
+const HASH_BITS: u32 = 14;
 
 /// Pixels that equal those `distance` before them.
 #[derive(Clone, Copy)]
@@ -16,42 +20,43 @@ pub struct Repeat {
 
 /// The repeats in `pixels`, in order and apart.
 ///
-/// It looks at every third pixel for a run, and at every seventh of those for a copy of one that it
-/// noted at every eighth pixel. What it finds is then followed both ways.
+/// It notes and looks up every edge. Elsewhere it notes every 16th pixel and looks up every 15th, so
+/// the two meet within a long copy. What it finds is then followed both ways.
 pub fn find<const N: usize>(pixels: &[[u8; N]]) -> Vec<Repeat> {
     let (mut repeats, mut noted) = (Vec::new(), vec![0u32; 1 << HASH_BITS]);
-    let slot = |at: usize| {
-        let bytes = pixels[at..].as_flattened().first_chunk().copied();
-        let number = u128::from_le_bytes(bytes.unwrap_or_default());
-        let mixed = (number as u64 ^ ((number >> 64) as u64).rotate_left(29))
-            .wrapping_mul(0x9E37_79B9_7F4A_7C15);
-        (mixed >> (64 - HASH_BITS)) as usize
-    };
     let (mut at, mut covered) = (1, 0);
-    while at + 3 <= pixels.len() {
+    while let Some(&[before, now, second, third]) = pixels[at - 1..].first_chunk() {
         let follow = |distance: usize, shortest: usize| {
             let repeats = |&at: &usize| pixels[at] == pixels[at - distance];
-            let before = (covered.max(distance)..at)
+            let back = (covered.max(distance)..at)
                 .rev()
                 .take(LONGEST / 2)
                 .take_while(repeats)
                 .count();
-            let length = before
+            let length = back
                 + (at..pixels.len())
-                    .take(LONGEST - before)
+                    .take(LONGEST - back)
                     .take_while(repeats)
                     .count();
-            (length >= shortest).then_some([at - before, length, distance])
+            (length >= shortest).then_some([at - back, length, distance])
         };
-        let is_flat = pixels[at - 1..at + 2].as_flattened() == pixels[at..at + 3].as_flattened();
-        let mut found = is_flat.then(|| follow(1, SHORTEST_RUN)).flatten();
-        if found.is_none() && at % 7 == 0 {
-            found = follow(at - noted[slot(at)] as usize, SHORTEST_COPY);
+        let slot = || hash([now, second, third].as_flattened());
+        let is_edge = now[1].wrapping_add(EDGE) > 2 * EDGE;
+        let mut found = None;
+        if at % 4 == 0 && [before, now, second] == [now, second, third] {
+            found = follow(1, SHORTEST_RUN);
+        } else if is_edge || at % 15 == 0 {
+            let shortest = if is_edge {
+                SHORTEST_EDGE
+            } else {
+                SHORTEST_COPY
+            };
+            found = follow(at - noted[slot()] as usize, shortest);
         }
-        if at % 8 < 3 {
-            noted[slot(at & !7)] = at as u32 & !7;
+        if is_edge || at % 16 == 0 {
+            noted[slot()] = at as u32;
         }
-        at += 3;
+        at += 1;
         if let Some([start, length, distance]) = found {
             covered = start + length;
             at = at.max(covered);
@@ -64,4 +69,13 @@ pub fn find<const N: usize>(pixels: &[[u8; N]]) -> Vec<Repeat> {
         }
     }
     repeats
+}
+
+/// Of at most 16 bytes.
+fn hash(bytes: &[u8]) -> usize {
+    let mut all = [0; 16];
+    all[..bytes.len()].copy_from_slice(bytes);
+    let number = u128::from_le_bytes(all);
+    let folded = number as u64 ^ ((number >> 64) as u64).rotate_left(29);
+    (folded.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> (64 - HASH_BITS)) as usize
 }
