@@ -1,6 +1,7 @@
 //! A JPEG's markers, tables and coded data.
 
-use warpix::formats::jpeg::{Markers, decoder, library};
+use warpix::formats::jpeg::decoder::{Plan, Route};
+use warpix::formats::jpeg::{Markers, library};
 
 /// The kernels give the library's pixels, or decline.
 pub fn check(file: &[u8]) {
@@ -12,10 +13,13 @@ pub fn check(file: &[u8]) {
         return;
     }
     let by_library = library::decode(&markers);
-    if let Some(plan) = decoder::Plan::new(&markers)
-        && let Ok(frame) = decoder::decode(&crate::stream(), &plan).unwrap()
-    {
-        let expected = by_library.expect("only the kernels accept the file");
-        assert!(frame.download().unwrap() == expected, "the pixels differ");
+    let Some(plan) = Plan::new(&markers) else {
+        return;
+    };
+    for route in [Route::InOrder, Route::Parallel] {
+        if let Ok(frame) = route.decode(&crate::stream(), &plan).unwrap() {
+            let expected = (by_library.as_ref()).expect("only the kernels accept the file");
+            assert!(frame.download().unwrap() == *expected, "the pixels differ");
+        }
     }
 }

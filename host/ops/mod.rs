@@ -106,6 +106,11 @@ pub trait Operation: Send + Sync + std::fmt::Debug {
         input
     }
 
+    /// Whether it only scales the whole image to its [`output_size`](Self::output_size).
+    fn only_scales(&self) -> bool {
+        false
+    }
+
     /// Whether it needs to know what colours the samples stand for: see [`Context::set_color_space`].
     fn is_colorimetric(&self) -> bool {
         false

@@ -85,6 +85,10 @@ impl Operation for Resize {
         Some(self.size_for(input))
     }
 
+    fn only_scales(&self) -> bool {
+        matches!(self, Self::Fit(_) | Self::Shrink(_) | Self::Stretch(_))
+    }
+
     fn apply(&self, context: &mut Context, frame: &Frame) -> Result<Frame> {
         let (input, size) = (frame.size(), self.size_for(frame.size()));
         match self {

@@ -9,13 +9,13 @@ use crate::frame::Frame;
 
 /// An encoder of more bytes of pixels than this needs the memory that the stream keeps for reuse.
 const LARGE: usize = 16 << 20;
+/// On the CPU, the library is done with fewer pixels than this before the kernels have made up
+/// for building their tables. Its pixels are the same.
+const FEW_PIXELS: u64 = 100_000;
 
 /// Decodes `file` onto the device of `stream`.
 pub(super) fn decode(stream: &Stream, file: &[u8], options: &DecodeOptions) -> Result<Picture> {
-    // On the CPU the library is the faster, and its pixels are the same.
-    if stream.device().is_gpu()
-        && let Some(picture) = decode_jpeg_in_kernels(stream, file, options)?
-    {
+    if let Some(picture) = decode_jpeg_in_kernels(stream, file, options)? {
         return Ok(picture);
     }
     let document = formats::decode(file, options)?;
@@ -43,6 +43,9 @@ fn decode_jpeg_in_kernels(
     let Ok(markers) = Markers::read(file) else {
         return Ok(None);
     };
+    if !stream.device().is_gpu() && markers.frame.size.area() < FEW_PIXELS {
+        return Ok(None);
+    }
     let Some(plan) = decoder::Plan::new(&markers) else {
         return Ok(None);
     };

@@ -15,8 +15,8 @@ pub use error::{Error, Result, is_containing_panics};
 pub use recipe::{Forecast, Recipe, Step};
 
 use crate::device::{Device, Stream};
-use crate::formats::{self, Format, Header, Profile, jpeg};
-use crate::ops::{Context, Operation};
+use crate::formats::{self, Format, Header, Orientation, Profile, jpeg};
+use crate::ops::{Context, Operation, Resize};
 use crate::raster::Size;
 use error::contain_panic;
 use picture::{Page, Picture};
@@ -63,7 +63,11 @@ impl<'a> Pipeline<'a> {
     pub fn run(&mut self, file: &[u8], format: Format) -> Result<Vec<Encoded>> {
         contain_panic(|| {
             let mut picture = codec::decode(&self.stream, file, &self.recipe.decode)?;
-            picture.make_upright(&mut self.context)?;
+            let starts_by_reducing = |page: &Page| self.recipe.starts_by_reducing(page.size());
+            // Otherwise the first step turns it, once it has fewer pixels.
+            if !picture.pages.iter().all(starts_by_reducing) {
+                picture.make_upright(&mut self.context)?;
+            }
             let mut results = Vec::new();
             self.follow(&self.recipe.steps, picture, &mut |this, picture| {
                 results.push(this.encode(picture, format)?);
@@ -109,7 +113,7 @@ impl<'a> Pipeline<'a> {
 
     fn apply_to_pages(&mut self, operation: &dyn Operation, picture: &Picture) -> Result<Picture> {
         let sizes =
-            (picture.pages.iter()).filter_map(|page| operation.output_size(page.pixels.size()));
+            (picture.pages.iter()).filter_map(|page| operation.output_size(page.size()));
         (self.recipe).admit(sizes.map(Size::area).fold(0, u64::saturating_add))?;
         let mut for_all = None;
         if picture.pages.iter().all(|page| page.duration.is_some()) {
@@ -133,6 +137,12 @@ impl<'a> Pipeline<'a> {
             self.profile.clone_from(&page.profile);
         }
         self.context.set_profile(page.profile.clone());
+        if page.orientation != Orientation::NoTransforms
+            && let Some(size) = operation.output_size(page.size())
+        {
+            let reduced = Resize::Stretch(page.turned(size)).apply(&mut self.context, &page.pixels)?;
+            return page.with(reduced).upright(&mut self.context);
+        }
         Ok(page.with(operation.apply(&mut self.context, &page.pixels)?))
     }
 }

@@ -7,6 +7,7 @@ use crate::color;
 use crate::formats::{Loops, Metadata, Orientation, Profile};
 use crate::frame::Frame;
 use crate::ops::{Context, Operation, Orient};
+use crate::raster::Size;
 
 /// A decoded file whose pixels are on a device.
 pub(super) struct Picture {
@@ -34,6 +35,25 @@ impl Page {
         }
     }
 
+    /// `size` with its sides swapped if the orientation swaps them.
+    pub fn turned(&self, size: Size) -> Size {
+        Orient(self.orientation).output_size(size).unwrap_or(size)
+    }
+
+    /// Its size once it is upright.
+    pub fn size(&self) -> Size {
+        self.turned(self.pixels.size())
+    }
+
+    /// Applies its orientation.
+    pub fn upright(mut self, context: &mut Context) -> Result<Self> {
+        if self.orientation != Orientation::NoTransforms {
+            self.pixels = Orient(self.orientation).apply(context, &self.pixels)?;
+            self.orientation = Orientation::NoTransforms;
+        }
+        Ok(self)
+    }
+
     /// The page in the colours of `profile`. The conversion runs on the host.
     pub fn converted(&self, profile: &Profile) -> Result<Self> {
         let raster = self.pixels.download()?;
@@ -58,12 +78,8 @@ impl Picture {
 
     /// Applies each page's orientation.
     pub fn make_upright(&mut self, context: &mut Context) -> Result<()> {
-        for page in &mut self.pages {
-            if page.orientation != Orientation::NoTransforms {
-                page.pixels = Orient(page.orientation).apply(context, &page.pixels)?;
-                page.orientation = Orientation::NoTransforms;
-            }
-        }
+        let pages = self.pages.drain(..).map(|page| page.upright(context));
+        self.pages = pages.collect::<Result<_>>()?;
         Ok(())
     }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Error, Result};
 use crate::formats::{DecodeOptions, EncodeOptions, Format, Header, Profile, jpeg};
-use crate::ops::{self, Operation};
+use crate::ops::{self, Filter, Operation};
 use crate::raster::Size;
 
 /// An image exists about this many times over: as decoded, as a step's source, and as its result.
@@ -139,6 +139,17 @@ impl Recipe {
             bytes,
             bytes_as_jpeg: bytes.max(largest_result.saturating_mul(while_encoding)),
         })
+    }
+
+    /// Whether the first step only scales an image of `size` down, and treats left and right alike.
+    pub(super) fn starts_by_reducing(&self, size: Size) -> bool {
+        let reduces = |operation: &Arc<dyn Operation>| {
+            let is_smaller = |result: Size| result.area() < size.area();
+            operation.only_scales() && operation.output_size(size).is_some_and(is_smaller)
+        };
+        // These two give a sample that lies on a border to one side.
+        !matches!(self.settings.filter, Filter::Nearest | Filter::Box)
+            && matches!(self.steps.first(), Some(Step::Apply(first)) if first.iter().all(reduces))
     }
 
     /// Checks the pixels that a step is about to make against the limit.

@@ -1,18 +1,31 @@
 //! The decoder's kernels against the library, on clean files.
 
 use warpix::device::Stream;
-use warpix::formats::jpeg::decoder::{self, Doubt, Plan};
+use warpix::formats::jpeg::decoder::{Doubt, Plan, Route};
 use warpix::formats::jpeg::{Markers, library};
 use warpix::raster::Raster;
 use warpix_testing::device_test;
 
 use crate::decode_files::{Content, File, SAMPLINGS, STEEP, USUAL, remainders};
 
-/// What the kernels make of `file`, or `None` if they aren't given it.
+/// What the kernels make of `file`, or `None` if they aren't given it. Both routes must agree,
+/// unless the parallel one can't settle.
 pub fn by_kernels(stream: &Stream, file: &[u8]) -> Option<Result<Raster, Doubt>> {
-    let markers = Markers::read(file).ok()?;
-    let decoded = decoder::decode(stream, &Plan::new(&markers)?).unwrap();
-    Some(decoded.map(|frame| frame.download().unwrap()))
+    let plan = Plan::new(&Markers::read(file).ok()?)?;
+    let by = |route: Route| {
+        let decoded = route.decode(stream, &plan).unwrap();
+        decoded.map(|frame| frame.download().unwrap())
+    };
+    let parallel = by(Route::Parallel);
+    // One thread of a GPU takes too long over a large file.
+    if !stream.device().is_gpu() || file.len() < 1000 {
+        let agree = by(Route::InOrder).ok().as_ref() == parallel.as_ref().ok();
+        assert!(
+            agree || parallel == Err(Doubt::Unsettled),
+            "the routes differ"
+        );
+    }
+    Some(parallel)
 }
 
 pub fn by_library(file: &[u8]) -> Option<Raster> {
@@ -84,6 +97,18 @@ fn decodes_full_blocks_and_shared_tables(stream: &Stream) {
             content,
             shares_tables,
             ..File::new([400, 300], Some([2, 1]))
+        };
+        check(stream, file);
+    }
+}
+
+/// Enough blocks for the CPU's idle cores to get tall bands, of which the last is short.
+#[device_test(cpu)]
+fn decodes_in_tall_bands(stream: &Stream) {
+    for sampling in [[2, 2], [1, 2]] {
+        let file = File {
+            content: Content::Product,
+            ..File::new([1501, 1552], Some(sampling))
         };
         check(stream, file);
     }

@@ -6,6 +6,7 @@ mod decode_files;
 mod decode_pillow;
 mod encode;
 mod encode_libjpeg;
+mod orientation;
 
 fn main() -> std::process::ExitCode {
     let trials = decode_pillow::trials()

@@ -83,6 +83,9 @@ pub trait Backend: Send {
     /// These bytes of each row are padding, which kernels may read without writing it first.
     fn mark_padding(&mut self, _start: Rows, _bytes: usize, _rows: usize) {}
 
+    /// Most of these bytes will never be touched.
+    fn mark_sparse(&mut self, _memory: Range<u64>) {}
+
     /// The allocation that holds `address`, as the allocator knows it.
     fn allocation(&self, address: u64) -> Result<Range<u64>>;
 

@@ -79,6 +79,14 @@ impl<T: Portable> Buffer2d<T> {
         }
     }
 
+    /// Hints that kernels touch only a small part of each row, so that on the CPU the rest need
+    /// never be in memory.
+    pub fn expect_sparse_use(&mut self) {
+        let Rows { address, pitch, .. } = self.rows();
+        let end = address + pitch as u64 * u64::from(self.height);
+        self.stream().queue().backend.mark_sparse(address..end);
+    }
+
     /// The padded rows as a kernel's input.
     pub fn view(&self) -> In2d<'_, T> {
         // SAFETY: the memory is ours, and nothing writes it while it is borrowed.

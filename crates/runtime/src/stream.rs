@@ -92,6 +92,11 @@ impl Stream {
         }
     }
 
+    /// About how many cores a launch on the CPU would get now, beside those of other streams.
+    pub fn spare_cores(&self) -> usize {
+        crate::cpu::spare_cores()
+    }
+
     pub(crate) fn tag(&self) -> Tag {
         self.0.tag
     }

@@ -17,6 +17,19 @@ pub struct Layout {
     pub components: u32,
     /// MCUs from one restart to the next, or all of them.
     pub interval: u32,
+    /// A plane keeps its row `y` at `y & ring`. All ones keep every row.
+    pub ring: u32,
+}
+
+/// One component's samples.
+#[derive(Clone, Copy)]
+pub(super) struct Plane<'a> {
+    /// The rows that are kept.
+    pub held: Out2d<'a, u8>,
+    /// The number of all its rows.
+    pub rows: u32,
+    /// See [`Layout::ring`].
+    pub ring: u32,
 }
 
 #[device]
@@ -56,21 +69,45 @@ impl Layout {
         self.mcus() * self.mcu_blocks()
     }
 
+    /// The component of an MCU's block number `block`.
+    pub(super) fn component_of(&self, block: u32) -> u32 {
+        (block + 1).saturating_sub(self.luma_blocks())
+    }
+
+    /// A component's blocks across and down an MCU, and the blocks of the MCU before them.
+    pub(super) fn blocks_of(&self, component: u32) -> ([u32; 2], u32) {
+        match component {
+            0 => (self.sampling, 0),
+            _ => ([1, 1], self.luma_blocks() + component - 1),
+        }
+    }
+
+    /// The rows that a plane of `rows` keeps.
+    fn held(&self, rows: u32) -> u32 {
+        (rows - 1).min(self.ring) + 1
+    }
+
     /// The first row of a component's samples. The planes lie one below the other.
     pub fn plane_top(&self, component: u32) -> u32 {
         match component {
             0 => 0,
-            _ => self.size[1] + (component - 1) * self.chroma_len(1),
+            _ => self.held(self.size[1]) + (component - 1) * self.held(self.chroma_len(1)),
         }
     }
 
-    /// A component's rows of `planes`.
-    pub(super) fn plane<'a, S: Space>(
-        &self,
-        planes: View2d<'a, u8, S>,
-        component: u32,
-    ) -> View2d<'a, u8, S> {
-        let top = self.plane_top(component);
-        planes.window(0, top, planes.width(), self.plane_top(component + 1) - top)
+    /// A component's part of `planes`.
+    pub(super) fn plane<'a>(&self, planes: Out2d<'a, u8>, component: u32) -> Plane<'a> {
+        let rows = match component {
+            0 => self.size[1],
+            _ => self.chroma_len(1),
+        };
+        let held = planes.window(
+            0,
+            self.plane_top(component),
+            planes.width(),
+            self.held(rows),
+        );
+        let ring = self.ring;
+        Plane { held, rows, ring }
     }
 }

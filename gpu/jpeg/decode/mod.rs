@@ -10,14 +10,21 @@
 //! 5. [`transform`] decodes each block's coefficients, and turns them into samples.
 //! 6. [`color`] upsamples the chroma and converts to RGB.
 //!
+//! The first four are several times the work of reading the codes in order. So the CPU does that
+//! instead, with [`read`], and then runs [`band`] in place of stage 5.
+//!
 //! The stages accept only what they can prove clean. Anything else raises a [`Doubt`], and the host
 //! then asks a library, which alone decides what is damaged. So every device gives one answer.
 
+pub mod band;
 pub mod code;
 pub mod color;
 pub mod dc;
+pub mod idct;
 pub mod layout;
+pub mod leap;
 pub mod locate;
+pub mod read;
 pub mod runs;
 pub mod settle;
 pub mod transform;
@@ -35,7 +42,7 @@ pub enum Doubt {
     Markers,
     /// The runs don't yet agree on their states. More passes of [`settle`] may help.
     Unsettled,
-    /// A restart interval has too few blocks or too many bits.
+    /// A restart interval has too few blocks or too many bits. [`read`] raises this for any fault.
     Blocks,
     /// A block's first code is in no table.
     DcCode,

@@ -1,21 +1,17 @@
 //! Stage 5: turns each 8x8 block's codes into samples.
 //!
-//! A thread decodes one block into shared memory, and transforms it in registers, so coefficients
+//! A lane decodes one block into shared memory, and transforms it in registers, so coefficients
 //! never reach global memory. A block of threads takes neighbours from one component: they share a
 //! table, have similar numbers of codes, and write whole rows together.
 
-use core::num::Wrapping;
-
-use warpix_kernel::lanes::pack_bytes;
+use warpix_kernel::lanes::LANES;
 use warpix_kernel::prelude::*;
 
 use super::code::{Code, Kind, Tables, Window, share};
 use super::dc::Dcs;
+use super::idct::{LIMIT, write_samples};
 use super::layout::Layout;
 use super::{Doubt, Doubts, THREADS};
-
-/// No picture has a coefficient this large, and decoders differ in what they make of one.
-const LIMIT: u32 = 1 << 14;
 
 /// What to do with one coefficient of a block.
 #[derive(Clone, Copy, Portable)]
@@ -26,6 +22,7 @@ pub struct Quantizer {
     place: u16,
 }
 
+#[device]
 impl Quantizer {
     /// For the coefficient at `natural`, counted row by row. In shared memory the rows of all
     /// threads alternate, so that a warp reads a row of each without conflicts.
@@ -34,14 +31,21 @@ impl Quantizer {
         let place = row * 8 * THREADS as u16 + column;
         Self { step, place }
     }
+
+    pub(super) fn step(self) -> i32 {
+        self.step as i32
+    }
 }
 
-/// The blocks of threads that the luma takes, and that each chroma component takes.
+/// The blocks of threads that the luma takes, and that each chroma component takes. Rows of blocks
+/// are padded to whole `lanes`.
 #[device]
-pub fn grid(layout: &Layout) -> [u32; 2] {
-    let mcus = layout.mcus();
-    let luma = mcus * layout.luma_blocks();
-    [luma.div_ceil(THREADS), mcus.div_ceil(THREADS)]
+pub fn grid(layout: &Layout, lanes: u32) -> [u32; 2] {
+    let count = |[across, down]: [u32; 2]| {
+        let row = (layout.mcus_along(0) * across).next_multiple_of(lanes);
+        (row * layout.mcus_along(1) * down).div_ceil(THREADS)
+    };
+    [count(layout.sampling), count([1, 1])]
 }
 
 /// Writes each component's plane. `quantizers` are 64 for each component, in zigzag order.
@@ -60,19 +64,16 @@ pub fn transform(
     if doubts.any_before(Doubt::Coefficient) {
         return;
     }
-    let [luma, chroma] = grid(&layout);
+    let [luma, chroma] = grid(&layout, LANES);
     let component = (block.x() >= luma) as u32 + (block.x() >= luma + chroma) as u32;
     // From here on, a chroma component is like luma with one block in each MCU.
-    let (first, skipped, sampling) = match component {
-        0 => (block.x(), 0, layout.sampling),
-        _ => (
-            block.x() - luma - (component - 1) * chroma,
-            layout.luma_blocks() + component - 1,
-            [1, 1],
-        ),
+    let (sampling, skipped) = layout.blocks_of(component);
+    let first = match component {
+        0 => block.x(),
+        _ => block.x() - luma - (component - 1) * chroma,
     };
     let (mcus_across, shifts) = (layout.mcus_along(0), [sampling[0] / 2, sampling[1] / 2]);
-    let plane = layout.plane(planes, component).cast::<u64>();
+    let plane = layout.plane(planes, component);
 
     let rows = block.shared::<Quad>(8 * THREADS);
     let steps = block.shared::<Quantizer>(64);
@@ -80,17 +81,11 @@ pub fn transform(
     let table = block.shared::<Code>(tables.shape.len);
     share(block, tables.of(component, Kind::Ac, 1), table);
 
-    block.for_each(THREADS, |thread| {
-        let (number, across) = (first * THREADS + thread, (mcus_across << shifts[0]).max(1));
-        let (x, y) = (number % across, number / across);
-        if y >> shifts[1] >= layout.mcus_along(1) {
-            return;
-        }
+    let read_block = |thread: u32, x: u32, y: u32| {
         let mcu = (y >> shifts[1]) * mcus_across + (x >> shifts[0]);
         let in_mcu = ((y & (sampling[1] - 1)) << shifts[0]) + (x & (sampling[0] - 1));
         let head = dcs.heads.get(mcu * layout.mcu_blocks() + skipped + in_mcu);
 
-        gpu_unrolled::<8>(|row| rows.set(row as u32 * THREADS + thread, Quad([0; 4])));
         let mut spread = 0;
         let mut store = |index: u32, value: i32| {
             let Quantizer { step, place } = steps.get(index);
@@ -114,68 +109,30 @@ pub fn transform(
             }
         };
         doubts.raise_if(!ends_well || spread >= 2 * LIMIT, Doubt::Coefficient);
+    };
 
-        let coefficients: [Quad; 8] = array(|row| rows.get(row as u32 * THREADS + thread));
-        let samples = inverse_dct(coefficients);
-        if 8 * y + 8 <= plane.height() {
-            let column = plane.column(x, 8 * y, 8);
-            gpu_unrolled::<8>(|row| column.set(row as u32, samples[row]));
-        } else {
-            gpu_unrolled::<7>(|row| {
-                if 8 * y + (row as u32) < plane.height() {
-                    plane.set(x, 8 * y + row as u32, samples[row]);
-                }
-            });
+    let across = mcus_across << shifts[0];
+    block.for_each(THREADS / LANES, |item| {
+        let (number, padded) = (
+            first * THREADS + item * LANES,
+            across.next_multiple_of(LANES).max(1),
+        );
+        let (x, y) = (number % padded, number / padded);
+        if y >> shifts[1] >= layout.mcus_along(1) {
+            return;
         }
+        let row = |v: usize| rows.slice(v as u32 * THREADS + item * LANES, LANES);
+        gpu_unrolled::<8>(|v| {
+            unrolled::<{ LANES as usize }>(|lane| row(v).set(lane as u32, Quad([0; 4])))
+        });
+        for lane in 0..LANES {
+            if lane == 0 || x + lane < across {
+                read_block(item * LANES + lane, x + lane, y);
+            }
+        }
+        let pairs: [_; 8] = array(|v| row(v).get_lanes(0, 1));
+        write_samples::<8>(plane, [x, y], |u, v| {
+            (pairs[v][u / 2] << (16 - u as u32 % 2 * 16)) >> 16
+        });
     });
-}
-
-/// The rows of samples. The precision at each step is that of libjpeg's "islow".
-#[device]
-fn inverse_dct(rows: [Quad; 8]) -> [u64; 8] {
-    let (mut columns, mut samples) = ([[0; 8]; 8], [0; 8]);
-    gpu_unrolled::<8>(|x| {
-        let column = array(|y| (rows[y].0[x / 2] >> (x % 2 * 16)) as i16 as i32);
-        columns[x] = inverse_dct_1d::<11>(column, 0);
-    });
-    gpu_unrolled::<8>(|y| {
-        let row = inverse_dct_1d::<18>(array(|x| columns[x][y]), 128);
-        let halves: [u32; 2] = array(|half| pack_bytes(array(|k| row[4 * half + k])));
-        samples[y] = cast(halves);
-    });
-    samples
-}
-
-/// The transform of Loeffler, Ligtenberg and Moschytz, with factors of 13 fraction bits.
-/// Each result is rounded, shifted right by `SHIFT`, and raised by `level`.
-#[device]
-fn inverse_dct_1d<const SHIFT: u32>(values: [i32; 8], level: i32) -> [i32; 8] {
-    let v: [_; 8] = array(|k| Wrapping(values[k]));
-    let times = |value: Wrapping<i32>, factor: i32| value * Wrapping(factor);
-
-    let rounding = Wrapping((level << SHIFT) + (1 << (SHIFT - 1)));
-    let sum = ((v[0] + v[4]) << 13) + rounding;
-    let difference = ((v[0] - v[4]) << 13) + rounding;
-    let outer = times(v[2], 10703) + times(v[6], 4433);
-    let inner = times(v[2], 4433) - times(v[6], 10704);
-    let even = [
-        sum + outer,
-        difference + inner,
-        difference - inner,
-        sum - outer,
-    ];
-
-    let (a, b) = (v[7] + v[3], v[5] + v[1]);
-    let first = times(a, 9633) + times(b, 6437);
-    let second = times(b, 9633) - times(a, 6436);
-    let odd = [
-        first + times(v[1], 4926) - times(v[7], 7373),
-        second + times(v[3], 4177) - times(v[5], 20995),
-        first - times(v[5], 4176) - times(v[3], 20995),
-        second - times(v[7], 4927) - times(v[1], 7373),
-    ];
-    array(|k| match k {
-        0..4 => (even[k] + odd[k]).0 >> SHIFT,
-        _ => (even[7 - k] - odd[7 - k]).0 >> SHIFT,
-    })
 }

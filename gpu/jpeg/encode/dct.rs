@@ -11,7 +11,7 @@ use warpix_kernel::lanes::{Floats, Ints};
 use warpix_kernel::prelude::*;
 
 use super::tile::Tile;
-use crate::jpeg::ZIGZAG;
+use crate::jpeg::RANKS;
 
 /// How much too large each output of the 8-point transform is: √2 cos(kπ/16), and 1 for the first.
 const GAINS: [f32; 8] = [
@@ -26,16 +26,6 @@ const GAINS: [f32; 8] = [
 ];
 /// cos(3π/8).
 const ROTATION: f32 = 0.382_683_43;
-
-/// Where each coefficient, by column and then by row, stands in zigzag order.
-const RANKS: [[u32; 8]; 8] = {
-    let (mut ranks, mut rank) = ([[0; 8]; 8], 0);
-    while rank < 64 {
-        ranks[ZIGZAG[rank] as usize % 8][ZIGZAG[rank] as usize / 8] = rank as u32;
-        rank += 1;
-    }
-    ranks
-};
 
 /// What to multiply each output of the transform by, by column and then by row.
 #[derive(Clone, Copy, Portable)]

@@ -1,6 +1,7 @@
 //! The CPU as a device: commands run at once, and rayon shares out a launch's blocks.
 
 mod checker;
+mod cores;
 mod panics;
 
 use std::alloc::{Layout, alloc_zeroed, dealloc};
@@ -15,10 +16,13 @@ use warpix_kernel::Tag;
 use warpix_kernel::host::{Kernel, Task, observe};
 
 use self::checker::Checker;
+pub use self::cores::spare_cores;
 use crate::backend::{Backend, Place, Rows, Shape, Transfer, Unit};
 use crate::{Error, Result, pages};
 
 const ALIGNMENT: usize = 256;
+/// Idle cores share a large copy, and above all its first touches of memory, in pieces of this size.
+const PIECE_BYTES: usize = pages::HUGE;
 
 pub struct CpuQueue {
     /// What the allocator gave, by aligned address.
@@ -84,9 +88,15 @@ impl Backend for CpuQueue {
     }
 
     fn renew(&mut self, address: u64, bytes: usize) {
+        // Its last life may have been a sparse one.
+        pages::prefer_huge(address..address + bytes as u64);
         self.checker
             .iter_mut()
             .for_each(|checker| checker.renew(address as usize, bytes));
+    }
+
+    fn mark_sparse(&mut self, memory: Range<u64>) {
+        pages::prefer_small(memory);
     }
 
     fn mark_padding(&mut self, start: Rows, bytes: usize, rows: usize) {
@@ -110,10 +120,18 @@ impl Backend for CpuQueue {
             rows,
         }: Transfer,
     ) -> Result<()> {
-        for row in 0..rows {
-            let start = |side: Rows| side.address + (row * side.pitch) as u64;
-            // SAFETY: the caller vouches for both sides.
-            unsafe { copy_nonoverlapping(pointer(start(from)), pointer(start(to)), row_bytes) };
+        let pieces = row_bytes.div_ceil(PIECE_BYTES);
+        let copy_piece = |piece: usize| {
+            let (row, offset) = (piece / pieces, piece % pieces * PIECE_BYTES);
+            let start = |side: Rows| pointer(side.address + (row * side.pitch + offset) as u64);
+            // SAFETY: the caller vouches for both sides, and no two pieces overlap.
+            unsafe { copy_nonoverlapping(start(from), start(to), PIECE_BYTES.min(row_bytes - offset)) };
+        };
+        if row_bytes * rows > 2 * PIECE_BYTES && spare_cores() > 1 {
+            let _busy = cores::Busy::new();
+            (0..rows * pieces).into_par_iter().for_each(copy_piece);
+        } else {
+            (0..rows * pieces).for_each(copy_piece);
         }
         if to.place == Place::Device {
             self.mark_padding(to, row_bytes, rows);
@@ -220,12 +238,16 @@ impl Launch<'_> {
         // SAFETY: the arguments are the kernel's, and the shared memory is this thread's.
         let run =
             |number| self.with_task(number, Tag::DIRECT, |task| unsafe { self.kernel.run(task) });
-        // Waking other threads costs more than a few blocks do.
-        if self.tasks().end <= 2 {
-            self.tasks().try_for_each(run)
-        } else {
-            self.tasks().into_par_iter().try_for_each(run)
+        let (_busy, mut tasks) = (cores::Busy::new(), self.tasks());
+        // Waking other threads costs more than a few blocks do. And where other streams keep the
+        // cores busy, it would only take the data out of this one's cache.
+        while tasks.end - tasks.start <= 2 || cores::share(0) < 2 {
+            match tasks.next() {
+                Some(number) => run(number)?,
+                None => return Ok(()),
+            }
         }
+        tasks.into_par_iter().try_for_each(run)
     }
 
     fn run_checked(&self, checker: &mut Checker) -> Result<()> {

@@ -93,16 +93,23 @@ impl<'a> Table<'a> {
     }
 }
 
-/// Writes every [`Kind`] of table for a pair of a DC and an AC table.
-pub(super) fn expand([dc, ac]: &[Table; 2], shape: TableShape, codes: &mut [Code]) {
+/// Writes every [`Kind`] of table for a pair of a DC and an AC table. Unless they `are_walked`, a
+/// stride is just one code.
+pub(super) fn expand(
+    [dc, ac]: &[Table; 2],
+    shape: TableShape,
+    are_walked: bool,
+    codes: &mut [Code],
+) {
     let mut tables = codes.chunks_mut(shape.len as usize);
     let [dc_strides, ac_strides, ac_codes, dc_codes] =
         [(); Kind::COUNT as usize].map(|()| tables.next().expect("there is room for each kind"));
     dc.expand(shape, dc_codes);
     ac.expand(shape, ac_codes);
+    let extended = if are_walked { shape.short_slots() } else { 0 };
     for (strides, firsts) in [(dc_strides, &*dc_codes), (ac_strides, &*ac_codes)] {
         strides.copy_from_slice(firsts);
-        for (bits, stride) in (0..shape.short_slots()).zip(strides) {
+        for (bits, stride) in (0..extended).zip(strides) {
             *stride = extend(*stride, bits << (32 - SHORT_BITS), shape, ac_codes);
         }
     }

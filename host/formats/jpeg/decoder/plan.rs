@@ -43,6 +43,7 @@ impl<'a> Plan<'a> {
             sampling,
             components: frame.components.len() as u32,
             interval: defined.interval.into(),
+            ring: u32::MAX,
         };
         if !(1..layout.mcus()).contains(&layout.interval) {
             layout.interval = layout.mcus();

@@ -7,7 +7,7 @@ use warpix_gpu::jpeg::decode::unstuff::FILL;
 use warpix_kernel::{In, Quad, cast_slice_mut};
 use warpix_runtime::Buffer;
 
-use super::{Plan, huffman};
+use super::{Plan, Route, huffman};
 use crate::device::{Result, Stream};
 
 /// The quantizers, the Huffman tables and the scan, one after the other.
@@ -20,7 +20,10 @@ pub(super) struct Uploaded {
 }
 
 impl Uploaded {
-    pub fn new(stream: &Stream, plan: &Plan) -> Result<Self> {
+    /// Only the parallel route needs the scan as the file has it.
+    pub fn new(stream: &Stream, plan: &Plan, route: Route) -> Result<Self> {
+        let is_parallel = route == Route::Parallel;
+        let scan = if is_parallel { plan.scan } else { &[] };
         const QUAD: usize = size_of::<Quad>();
         let (pairs, set_len) = (
             plan.huffman.as_chunks().0,
@@ -29,7 +32,7 @@ impl Uploaded {
         let quantizers = plan.steps.len() * size_of::<[Quantizer; 64]>() / QUAD;
         let codes = pairs.len() * set_len * size_of::<Code>() / QUAD;
 
-        let mut staged = stream.host_buffer(quantizers + codes + plan.scan.len() / QUAD + 1)?;
+        let mut staged = stream.host_buffer(quantizers + codes + scan.len() / QUAD + 1)?;
         let (to_quantizers, rest) = staged.write()?.split_at_mut(quantizers);
         let (to_codes, to_scan) = rest.split_at_mut(codes);
 
@@ -37,10 +40,10 @@ impl Uploaded {
             *to = std::array::from_fn::<_, 64, _>(|k| Quantizer::new(steps[k], ZIGZAG[k]));
         }
         for (to, pair) in cast_slice_mut(to_codes).chunks_mut(set_len).zip(pairs) {
-            huffman::expand(pair, plan.shape, to);
+            huffman::expand(pair, plan.shape, is_parallel, to);
         }
-        let (to_scan, padding) = cast_slice_mut(to_scan).split_at_mut(plan.scan.len());
-        to_scan.copy_from_slice(plan.scan);
+        let (to_scan, padding) = cast_slice_mut(to_scan).split_at_mut(scan.len());
+        to_scan.copy_from_slice(scan);
         padding.fill(FILL);
 
         Ok(Self {

@@ -157,6 +157,8 @@ impl Kept {
             .min(stream.pick(TILES_IN_CHUNK) * mcu.coded_in_tile());
         let count = layout.mcus().div_ceil(mcus);
         let mut rows = stream.buffer_2d((mcus * mcu.units() * UNIT_QUADS) as usize, count, 1)?;
+        // Each row has room for the worst case, of which a photo takes a fifth.
+        rows.expect_sparse_use();
         let mut lengths = stream.buffer(count as usize)?;
         let mut packed = stream.buffer(count as usize)?;
 
