@@ -8,6 +8,15 @@ pub const HUGE: usize = 2 << 20;
 
 /// Asks for huge pages wherever one fits in `memory`. A first touch then costs one fault, not 512.
 pub fn prefer_huge(memory: Range<u64>) {
+    advise(memory, true);
+}
+
+/// Asks for small pages, so that a touch takes little of `memory` that is never used.
+pub fn prefer_small(memory: Range<u64>) {
+    advise(memory, false);
+}
+
+fn advise(memory: Range<u64>, huge: bool) {
     const PAGE: usize = 4 << 10;
     let (start, end) = (memory.start as usize, memory.end as usize);
     if start.next_multiple_of(HUGE) + HUGE <= end {
@@ -19,7 +28,11 @@ pub fn prefer_huge(memory: Range<u64>) {
             libc::madvise(
                 std::ptr::with_exposed_provenance_mut(start),
                 end - start,
-                libc::MADV_HUGEPAGE,
+                if huge {
+                    libc::MADV_HUGEPAGE
+                } else {
+                    libc::MADV_NOHUGEPAGE
+                },
             )
         };
     }

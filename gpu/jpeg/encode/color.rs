@@ -31,10 +31,10 @@ pub fn convert<const C: usize, const THREADS: usize>(
     let layout = tile.layout;
     tile.for_each_unit(block, layout.mcu.luma_units(), |unit, slot| {
         let corners = array(|lane| layout.corner(tile.mcu_in(slot + lane as u32), unit));
-        unrolled::<{ (8 / patch::ROWS) as usize }>(|part| {
+        gpu_unrolled::<{ (8 / patch::ROWS) as usize }>(|part| {
             let first_row = part as u32 * patch::ROWS;
             let patch = Patch::<C>::read(pixels, layout, corners, first_row);
-            gpu_unrolled::<{ patch::ROWS as usize }>(|y| {
+            unrolled::<{ patch::ROWS as usize }>(|y| {
                 if (y as u32).is_multiple_of(layout.mcu.down) {
                     convert_band(tile, unit, slot, first_row + y as u32, |row| {
                         patch.row(y + row)

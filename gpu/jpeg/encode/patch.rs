@@ -5,9 +5,9 @@ use warpix_kernel::prelude::*;
 
 use super::layout::Layout;
 
-/// The rows that are read at once, so that their waits for memory overlap. A GPU has registers for
-/// no more.
-pub const ROWS: u32 = PerDevice { gpu: 4, cpu: 8 }.here();
+/// The rows that are read at once, so that on a GPU their waits for memory overlap. Neither device
+/// has registers for more.
+pub const ROWS: u32 = PerDevice { gpu: 4, cpu: 2 }.here();
 
 /// For each lane, [`ROWS`] of eight pixels of `C` bytes.
 pub struct Patch<'a, const C: usize> {
@@ -30,30 +30,40 @@ impl<'a, const C: usize> Patch<'a, C> {
         corners: [[u32; 2]; LANES as usize],
         first_row: u32,
     ) -> Self {
-        let mut patch = Self {
-            rows: [[[Ints::splat(0); 4]; 2]; ROWS as usize],
+        // Rows are padded to whole MCUs, so these reads stay in range.
+        let (eights, across) = (pixels.cast::<[u64; C]>(), layout.mcu.across);
+        let ([left, top], [right, _]) = (corners[0], corners[LANES as usize - 1]);
+        let span = (LANES - 1) * across;
+        // Lanes nearly always lie side by side, and then share one check of bounds.
+        let is_in_line =
+            LANES > 1 && right == left + 8 * span && top == corners[LANES as usize - 1][1];
+        let split = |row: [[u64; C]; LANES as usize]| {
+            [
+                Ints::from_quads(|lane| cast([row[lane][0], row[lane][C / 2]])),
+                Ints::from_quads(|lane| cast([row[lane][C / 2], row[lane][C - 1]])),
+            ]
+        };
+        let rows = array(|y| {
+            let row_below = |top: u32| (top + first_row + y as u32).min(layout.height - 1);
+            if is_in_line {
+                let line = eights.window(left / 8, row_below(top), span + 1, 1);
+                let next_tile = layout.mcu.in_tile() * across;
+                unrolled::<{ LANES as usize }>(|lane| {
+                    line.prefetch(next_tile + lane as u32 * across, 0)
+                });
+                split(array(|lane| line.get(lane as u32 * across, 0)))
+            } else {
+                split(array(|lane| {
+                    eights.get(corners[lane][0] / 8, row_below(corners[lane][1]))
+                }))
+            }
+        });
+        Self {
+            rows,
             edge: pixels.cast().window(layout.width - 1, 0, 1, layout.height),
             top: Ints::from_fn(|lane| (corners[lane][1] + first_row) as i32),
             columns: Ints::from_fn(|lane| layout.width as i32 - corners[lane][0] as i32),
-        };
-        // Rows are padded to whole MCUs, so these reads stay in range.
-        let eights = pixels.cast::<[u64; C]>();
-        let next_tile = layout.mcu.in_tile() * layout.mcu.across;
-        gpu_unrolled::<{ ROWS as usize }>(|y| {
-            let row: [_; LANES as usize] = array(|lane| {
-                let (x, y) = (
-                    corners[lane][0] / 8,
-                    corners[lane][1] + first_row + y as u32,
-                );
-                eights.prefetch(x + next_tile, y);
-                eights.get(x, y.min(layout.height - 1))
-            });
-            patch.rows[y] = [
-                Ints::from_quads(|lane| cast([row[lane][0], row[lane][C / 2]])),
-                Ints::from_quads(|lane| cast([row[lane][C / 2], row[lane][C - 1]])),
-            ];
-        });
-        patch
+        }
     }
 
     /// Row `y`, with each pixel in the low bytes of a lane.

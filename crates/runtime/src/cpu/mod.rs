@@ -125,7 +125,9 @@ impl Backend for CpuQueue {
             let (row, offset) = (piece / pieces, piece % pieces * PIECE_BYTES);
             let start = |side: Rows| pointer(side.address + (row * side.pitch + offset) as u64);
             // SAFETY: the caller vouches for both sides, and no two pieces overlap.
-            unsafe { copy_nonoverlapping(start(from), start(to), PIECE_BYTES.min(row_bytes - offset)) };
+            unsafe {
+                copy_nonoverlapping(start(from), start(to), PIECE_BYTES.min(row_bytes - offset))
+            };
         };
         if row_bytes * rows > 2 * PIECE_BYTES && spare_cores() > 1 {
             let _busy = cores::Busy::new();
