@@ -112,8 +112,7 @@ impl<'a> Pipeline<'a> {
     }
 
     fn apply_to_pages(&mut self, operation: &dyn Operation, picture: &Picture) -> Result<Picture> {
-        let sizes =
-            (picture.pages.iter()).filter_map(|page| operation.output_size(page.size()));
+        let sizes = (picture.pages.iter()).filter_map(|page| operation.output_size(page.size()));
         (self.recipe).admit(sizes.map(Size::area).fold(0, u64::saturating_add))?;
         let mut for_all = None;
         if picture.pages.iter().all(|page| page.duration.is_some()) {
@@ -140,7 +139,8 @@ impl<'a> Pipeline<'a> {
         if page.orientation != Orientation::NoTransforms
             && let Some(size) = operation.output_size(page.size())
         {
-            let reduced = Resize::Stretch(page.turned(size)).apply(&mut self.context, &page.pixels)?;
+            let reduced =
+                Resize::Stretch(page.turned(size)).apply(&mut self.context, &page.pixels)?;
             return page.with(reduced).upright(&mut self.context);
         }
         Ok(page.with(operation.apply(&mut self.context, &page.pixels)?))

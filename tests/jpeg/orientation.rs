@@ -14,7 +14,11 @@ fn tagged(orientation: u8) -> Vec<u8> {
     let color = |x: u32, y: u32| Rgb([x + 40, 2 * y + 40, (x + 2 * y) % 50 + 90].map(|v| v as u8));
     let (picture, mut file) = (RgbImage::from_fn(151, 83, color), Vec::new());
     let mut encoder = JpegEncoder::new_with_quality(&mut file, 95);
-    let exif = [b"II*\0\x08\0\0\0\x01\0\x12\x01\x03\0\x01\0\0\0", &[orientation][..], &[0; 7]];
+    let exif = [
+        b"II*\0\x08\0\0\0\x01\0\x12\x01\x03\0\x01\0\0\0",
+        &[orientation][..],
+        &[0; 7],
+    ];
     encoder.set_exif_metadata(exif.concat()).unwrap();
     picture.write_with_encoder(encoder).unwrap();
     file
@@ -22,7 +26,9 @@ fn tagged(orientation: u8) -> Vec<u8> {
 
 #[device_test(cpu, gpu)]
 fn reduces_every_orientation_to_each_size(stream: &Stream) {
-    let recipe = Recipe::default().then_flag("stretch", "40x27,19x60").unwrap();
+    let recipe = Recipe::default()
+        .then_flag("stretch", "40x27,19x60")
+        .unwrap();
     let mut pipeline = Pipeline::new(&recipe, stream.device()).unwrap();
     for tag in 1..=8 {
         let file = tagged(tag);
