@@ -64,7 +64,13 @@ pub fn read_band(
     doubts: Doubts,
 ) {
     let tables = block.shared(STINT);
-    let start = |block: u32| layout.component_of(block % layout.mcu_blocks().max(1)).min(1) * 2 * LEAPS;
+    let start = |block: u32| {
+        layout
+            .component_of(block % layout.mcu_blocks().max(1))
+            .min(1)
+            * 2
+            * LEAPS
+    };
     block.fill(tables, |k| {
         [start(k) + LEAPS, (start(k) + LEAPS) ^ start(k + 1)]
     });
