@@ -98,11 +98,9 @@ impl Walk<'_> {
                         } else if first == 0 {
                             *context = means[part.tables[0]].mean(&mut coder, *context)?;
                         }
-                        let known = if first > 0 {
-                            &mut nonzero[unit]
-                        } else {
-                            &mut 0
-                        };
+                        let mut none = 0;
+                        let known = nonzero.get_mut(unit).filter(|_| first > 0);
+                        let known = known.unwrap_or(&mut none);
                         let band = [first.max(1), last];
                         details[part.tables[1]].details(&mut coder, band, refines, known)?;
                     }
