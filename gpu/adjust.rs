@@ -10,7 +10,7 @@ use warpix_kernel::lanes::{Floats, Ints};
 use warpix_kernel::prelude::*;
 
 use crate::cube::Lattice;
-use crate::curve::power;
+use crate::curve::{power, power_of_level};
 use crate::pass::{Pass, THREADS};
 use crate::pixels::{Pixels, alpha, color, weigh};
 use crate::sample::Sample;
@@ -71,18 +71,42 @@ pub struct Program<'a> {
 /// Runs `program` on each pixel.
 #[kernel(S in [u8, u16, f32], min_blocks = 8)]
 pub fn adjust<S: Sample>(block: &mut Block<THREADS>, pass: Pass, program: Program) {
-    let tables = block.shared::<Quad>(program.tables.len());
-    if S::BITS == 8 {
-        block.fill(tables, |quad| program.tables.get(quad));
-    }
-    pass.run::<S>(block, |pixels, _| {
-        for index in 0..program.steps.len() {
-            program
-                .steps
-                .get(index)
-                .apply(pixels, tables, program.points);
-        }
+    program.run::<S>(block, pass, |step, pixels, tables| {
+        step.apply(pixels, tables, program.points)
     });
+}
+
+/// [`adjust`] for the commonest job: tables and matrices on 8-bit RGB, with `TO` channels after them.
+/// It takes fewer instructions, as it has no alpha to keep and less to choose between.
+#[kernel(TO in [1, 3], min_blocks = 12)]
+pub fn adjust_rgb<const TO: usize>(block: &mut Block<THREADS>, pass: Pass, program: Program) {
+    let pass = Pass {
+        channels: [3, TO as u32],
+        ..pass
+    };
+    program.run::<u8>(block, pass, |step, pixels, tables| {
+        step.apply_to_bytes::<false>(&mut pixels.words, tables)
+    });
+}
+
+#[device]
+impl Program<'_> {
+    fn run<S: Sample>(
+        self,
+        block: &mut Block<THREADS>,
+        pass: Pass,
+        apply: impl Fn(Step, &mut Pixels<S>, Shared<Quad>) + Sync,
+    ) {
+        let tables = block.shared::<Quad>(self.tables.len());
+        if S::BITS == 8 {
+            block.fill(tables, |quad| self.tables.get(quad));
+        }
+        pass.run::<S>(block, |pixels, _| {
+            for index in 0..self.steps.len() {
+                apply(self.steps.get(index), pixels, tables);
+            }
+        });
+    }
 }
 
 #[device]
@@ -109,29 +133,31 @@ impl Step {
                     _ => S::bits(color[channel].fma(alpha, behind(channel))),
                 })
             }),
-            _ if S::BITS == 8 => self.apply_to_bytes(pixels, tables),
+            _ if S::BITS == 8 => self.apply_to_bytes::<true>(&mut pixels.words, tables),
             _ => self.apply_to_deep(pixels),
         }
     }
 
-    fn apply_to_bytes<S: Sample>(self, pixels: &mut Pixels<S>, tables: Shared<Quad>) {
+    fn apply_to_bytes<const KEEPS_ALPHA: bool>(self, words: &mut [Ints; 16], tables: Shared<Quad>) {
         if self.kind == Kind::TABLE {
-            let table = tables.slice(self.start, TABLE_QUADS).cast::<u8>();
+            let table = tables.slice(self.start, TABLE_QUADS);
             gpu_unrolled::<16>(|pixel| {
-                let word = pixels.words[pixel];
-                let [red, green, blue] = array(|channel| table.look_up_byte(word, channel as u32));
-                pixels.words[pixel] = red
-                    .pick_bytes(green, 0x0040)
-                    .pick_bytes(blue, 0x0410)
-                    .pick_bytes(word, 0x7210);
+                let word = words[pixel];
+                let color = table.look_up_bytes(word, 3);
+                words[pixel] = if KEEPS_ALPHA {
+                    color.pick_bytes(word, 0x7210)
+                } else {
+                    color
+                };
             });
         } else {
             let weights: [[i16; 4]; 3] = cast([self.rows[0], self.rows[1]]);
             let half = 1 << self.size >> 1;
             gpu_unrolled::<16>(|pixel| {
-                let word = pixels.words[pixel];
-                pixels.words[pixel] = Ints::pack_bytes(array(|channel| match channel {
-                    3 => word.field(24, 8),
+                let word = words[pixel];
+                words[pixel] = Ints::pack_bytes(array(|channel| match channel {
+                    3 if KEEPS_ALPHA => word.field(24, 8),
+                    3 => Ints::splat(0),
                     _ => word.dot_bytes(weights[channel], half) >> self.size,
                 }));
             });
@@ -147,8 +173,9 @@ impl Step {
             Kind::LINE => map_samples(pixels, |value| {
                 (value - first).fma(Floats::splat(third), Floats::splat(second))
             }),
-            Kind::POWER => pixels.map_color_in_quarters(|color| {
-                array(|channel| power(color[channel] * (1.0 / S::FULL), first) * S::FULL)
+            Kind::POWER => map_samples(pixels, |value| match S::BITS {
+                32 => power(value, first),
+                _ => power_of_level(value * (1.0 / S::FULL), first) * S::FULL,
             }),
             _ => map_samples(pixels, |value| {
                 Floats::splat(first)

@@ -84,32 +84,44 @@ pub fn polynomial<const N: usize>(x: Floats, coefficients: [f32; N]) -> Floats {
 /// image of the curve, and values too small to be normal floats give zero.
 #[device]
 pub fn power(value: Floats, exponent: f32) -> Floats {
-    // size = 2^twos (1 + rest), with 1 + rest between the square roots of a half and of two.
     let size = value.abs();
-    let twos = (size.as_ints() - core::f32::consts::FRAC_1_SQRT_2.to_bits() as i32) >> 23;
-    let rest = (size.as_ints() - (twos << 23)).as_floats() - 1.0;
-    let log2 = polynomial(
-        rest,
-        [
-            1.442_694_8,
-            -0.721_357_6,
-            0.480_932_33,
-            -0.360_064_66,
-            0.286_885_1,
-            -0.250_497_34,
-            0.235_715_54,
-            -0.143_023_82,
-        ],
-    )
-    .fma(rest, twos.to_floats());
-
-    let signed = exp2(log2 * exponent).as_ints() | (value.as_ints() & i32::MIN);
-
+    let terms = [
+        1.442_694_8,
+        -0.721_357_6,
+        0.480_932_33,
+        -0.360_064_66,
+        0.286_885_1,
+        -0.250_497_34,
+        0.235_715_54,
+        -0.143_023_82,
+    ];
+    let signed = exp2(log2_by(terms, size) * exponent).as_ints() | (value.as_ints() & i32::MIN);
     let finite = size
         .less(Floats::splat(f32::MIN_POSITIVE))
         .select(Floats::splat(0.0), signed.as_floats());
     size.less(Floats::splat(f32::INFINITY))
         .select(finite, value)
+}
+
+/// A quicker [`power`] of a 16-bit level as a fraction, to a third of such a level.
+#[device]
+pub fn power_of_level(value: Floats, exponent: f32) -> Floats {
+    let terms = [
+        1.442_703,
+        -0.721_223_5,
+        0.479_670_8,
+        -0.365_855_52,
+        0.319_832_24,
+        -0.211_538_84,
+    ];
+    let twos = (log2_by(terms, value) * exponent).at_least(Floats::splat(LEAST_EXPONENT));
+    let power = exp2_by(
+        [1.0, 0.693_124_2, 0.240_240_99, 0.055_906_46, 0.009_582_84],
+        twos,
+    );
+    Floats::splat(0.0)
+        .less(value)
+        .select(power, Floats::splat(0.0))
 }
 
 /// The least power that [`exp2_unclamped`] takes.
@@ -125,19 +137,32 @@ pub fn exp2(exponent: Floats) -> Floats {
 #[device]
 #[expect(clippy::approx_constant, reason = "fitted coefficients")]
 pub fn exp2_unclamped(exponent: Floats) -> Floats {
+    let terms = [
+        1.0,
+        0.693_147_2,
+        0.240_222_28,
+        0.055_503_27,
+        0.009_672_171,
+        0.001_340_043_3,
+    ];
+    exp2_by(terms, exponent)
+}
+
+/// `terms` are a polynomial for log2(1 + x) / x.
+#[device]
+fn log2_by<const N: usize>(terms: [f32; N], size: Floats) -> Floats {
+    // size = 2^twos (1 + rest), with 1 + rest between the square roots of a half and of two.
+    let twos = (size.as_ints() - core::f32::consts::FRAC_1_SQRT_2.to_bits() as i32) >> 23;
+    let rest = (size.as_ints() - (twos << 23)).as_floats() - 1.0;
+    polynomial(rest, terms).fma(rest, twos.to_floats())
+}
+
+/// `terms` are a polynomial for 2^x, from -0.5 to 0.5.
+#[device]
+fn exp2_by<const N: usize>(terms: [f32; N], exponent: Floats) -> Floats {
     // Adding this leaves the nearest integer in the low bits.
     const SHIFTER: f32 = 12_582_912.0;
     let shifted = exponent + SHIFTER;
-    let rest = polynomial(
-        exponent - (shifted - SHIFTER),
-        [
-            1.0,
-            0.693_147_2,
-            0.240_222_28,
-            0.055_503_27,
-            0.009_672_171,
-            0.001_340_043_3,
-        ],
-    );
+    let rest = polynomial(exponent - (shifted - SHIFTER), terms);
     (rest.as_ints() + (shifted.as_ints() << 23)).as_floats()
 }

@@ -11,9 +11,9 @@ use crate::sample::Sample;
 
 /// A patch's width, in words: whole pixels of any type. It fixes the order of additions, so all
 /// devices share it.
-pub const WORDS: usize = 96;
-/// A patch's height, likewise.
-pub const ROWS: u32 = 128;
+pub const WORDS: usize = 384;
+/// A patch's greatest height.
+pub const MOST_ROWS: u32 = 128;
 /// Words that a thread loads before it uses any.
 const BATCH: usize = 8;
 
@@ -98,9 +98,13 @@ impl Whole {
         max: i32::MIN,
     };
 
-    fn add(&mut self, value: i32) {
+    fn add<S: Sample>(&mut self, value: i32) {
         self.sum += value;
-        self.squares += (i64::from(value) * i64::from(value)) as u64;
+        let square = value.wrapping_mul(value) as u32;
+        self.squares = match S::BITS {
+            8 => u64::from(self.squares as u32 + square),
+            _ => self.squares + u64::from(square),
+        };
         (self.min, self.max) = (self.min.min(value), self.max.max(value));
     }
 
@@ -117,21 +121,23 @@ impl Whole {
 }
 
 /// Gives each channel of each patch a record: of `image`, or with `SUBTRACTS` of `image - other`.
-#[kernel(S in [u8, u16, f32], SUBTRACTS in [false, true], min_blocks = 4, shared = 4 * WORDS as u32 * 32)]
+/// A patch has `rows`, which must not depend on the device either.
+#[kernel(S in [u8, u16, f32], SUBTRACTS in [false, true], min_blocks = if SUBTRACTS && S::PER_WORD == 1 { 2 } else { 3 }, shared = 4 * WORDS as u32 * 32)]
 pub fn moments<S: Sample, const SUBTRACTS: bool>(
     block: &mut Block<WORDS>,
     image: Image,
     other: Image,
+    rows: u32,
     records: Out<Moments>,
 ) {
     let (channels, per_word) = (image.channels, S::PER_WORD as u32);
-    let (left, top) = (block.x() * WORDS as u32, block.y() * ROWS);
+    let (left, top) = (block.x() * WORDS as u32, block.y() * rows);
     let samples = (WORDS as u32 * per_word).min(image.width * channels - left * per_word);
     let [ours, theirs] = array(|k| {
         [image, other][k]
             .rows
             .cast::<u32>()
-            .tile(left, top, samples.div_ceil(per_word), ROWS)
+            .tile(left, top, samples.div_ceil(per_word), rows)
     });
     let pivot = |sample: u32| {
         let first = if S::BITS == 32 && !SUBTRACTS {
@@ -143,7 +149,10 @@ pub fn moments<S: Sample, const SUBTRACTS: bool>(
     };
 
     let columns = block.shared::<Moments>(WORDS as u32 * per_word);
-    block.for_each(ours.width(), |x| {
+    block.for_each(WORDS as u32, |x| {
+        if x >= ours.width() {
+            return;
+        }
         let (mut wholes, mut floats) = ([Whole::NONE; 4], Moments::none(pivot(x)));
         walk_down(ours, theirs, x, |a, b| {
             if S::BITS == 32 {
@@ -157,7 +166,7 @@ pub fn moments<S: Sample, const SUBTRACTS: bool>(
             unrolled::<4>(|k| {
                 let sample =
                     |word: u32| (word.wrapping_shr(k as u32 * S::BITS) & S::FULL as u32) as i32;
-                wholes[k].add(sample(a) - if SUBTRACTS { sample(b) } else { 0 });
+                wholes[k].add::<S>(sample(a) - if SUBTRACTS { sample(b) } else { 0 });
             });
         });
         unrolled::<4>(|k| {

@@ -11,6 +11,11 @@ use crate::sample::Sample;
 
 /// GPU threads in a block.
 pub const THREADS: usize = 128;
+/// Groups for each block, which needs shared memory for their results.
+pub const GROUPS: PerDevice<u32> = PerDevice {
+    gpu: THREADS as u32,
+    cpu: 1024,
+};
 
 /// An image and its result, which have the same size and type of sample.
 #[derive(Clone, Copy, Argument)]
@@ -26,8 +31,6 @@ pub struct Pass<'a> {
     pub groups: u32,
     /// Groups in a padded row.
     pub groups_in_row: u32,
-    /// Groups for each block, which needs shared memory for their results.
-    pub each: u32,
 }
 
 /// Where each lane's first pixel lies in the image.
@@ -48,8 +51,8 @@ impl Pass<'_> {
         change: impl Fn(&mut Pixels<S>, Place) + Sync,
     ) {
         // Blocks start from the bottom, where the kernel before may have left rows in the cache.
-        let first = (block.grid()[0] - 1 - block.x()) * self.each;
-        let (groups, [from, to]) = (self.each.min(self.groups - first), self.channels);
+        let first = (block.grid()[0] - 1 - block.x()) * GROUPS.here();
+        let (groups, [from, to]) = (GROUPS.here().min(self.groups - first), self.channels);
         let (source, out) = (
             self.source.slice(first * from, groups * from),
             self.out.slice(first * to, groups * to),

@@ -10,7 +10,7 @@ use warpix_kernel::lanes::{Floats, Ints, LANES};
 use warpix_kernel::prelude::*;
 
 use crate::channels::rearrange;
-use crate::sample::{Sample, pack, unpack};
+use crate::sample::{SHIFTER, Sample, pack, unpack};
 
 /// Rec. 709's weights of red, green and blue.
 pub const LUMA: [f32; 3] = [0.2126, 0.7152, 0.0722];
@@ -108,7 +108,43 @@ impl<S: Sample> Pixels<S> {
     /// As [`map`](Self::map), on the values of red, green and blue. Alpha is left alone. For 8 bits,
     /// the new values must be numbers between -2^22 and 2^22.
     pub fn map_color(&mut self, change: impl Fn(i32, [Floats; 3]) -> [Floats; 3]) {
-        self.map(|place, pixel| with_color::<S>(pixel, change(place, color::<S>(pixel))));
+        each_pixel::<S>(|pixel| self.change_color(pixel, |color| change(pixel as i32, color)));
+    }
+
+    fn change_color(&mut self, pixel: usize, change: impl Fn([Floats; 3]) -> [Floats; 3]) {
+        if S::BITS == 16 {
+            return self.change_short_color(pixel, change);
+        }
+        let bits = self.get(pixel);
+        let changed = change(color::<S>(bits));
+        self.set(
+            pixel,
+            array(|channel| match channel {
+                3 => bits[3],
+                // Packing clamps bytes for nothing.
+                _ if S::BITS == 8 => changed[channel].round(),
+                _ => S::bits(changed[channel]),
+            }),
+        );
+    }
+
+    /// A 16-bit sample is the low half of its sum with [`SHIFTER`], so shuffles convert it both ways.
+    fn change_short_color(&mut self, pixel: usize, change: impl Fn([Floats; 3]) -> [Floats; 3]) {
+        let (low, high, shifter) = (
+            self.words[2 * pixel],
+            self.words[2 * pixel + 1],
+            Floats::splat(SHIFTER),
+        );
+        let value =
+            |word: Ints, half: u32| shifter.as_ints().pick_bytes(word, half).as_floats() - shifter;
+        let changed = change([value(low, 0x3254), value(low, 0x3276), value(high, 0x3254)]);
+        let [red, green, blue] = array(|channel| {
+            // A GPU clamps a product between 0 and 1 for nothing.
+            let fraction = (changed[channel] * (1.0 / S::FULL)).clamp(0.0, 1.0);
+            fraction.fma(Floats::splat(S::FULL), shifter).as_ints()
+        });
+        self.words[2 * pixel] = red.pick_bytes(green, 0x5410);
+        self.words[2 * pixel + 1] = blue.pick_bytes(high, 0x7610);
     }
 
     /// As [`map_color`](Self::map_color), for a long `change`, which would run out of registers if
@@ -117,8 +153,7 @@ impl<S: Sample> Pixels<S> {
         for _ in 0..4 {
             gpu_unrolled::<4>(|place| {
                 if place < S::PER_WORD {
-                    let pixel = self.get(place);
-                    self.set(place, with_color::<S>(pixel, change(color::<S>(pixel))));
+                    self.change_color(place, &change);
                 }
             });
             self.words = array(|word| self.words[(word + 4) % 16]);
@@ -138,16 +173,6 @@ fn from_group<W: Space>(run: View<'_, Quad, W>, first: u32, channels: u32) -> Vi
             run.len() - start
         },
     )
-}
-
-#[device]
-fn with_color<S: Sample>(pixel: [Ints; 4], color: [Floats; 3]) -> [Ints; 4] {
-    array(|channel| match channel {
-        3 => pixel[3],
-        // Packing clamps bytes for nothing.
-        _ if S::BITS == 8 => color[channel].round(),
-        _ => S::bits(color[channel]),
-    })
 }
 
 #[device]
@@ -183,7 +208,7 @@ pub fn byte_luma(word: Ints) -> Ints {
             0
         }
     });
-    word.dot_bytes(weights, 1 << 14) >> 15
+    word.dot_bytes(weights, 1 << 14).field(15, 8)
 }
 
 /// The sum of a colour times `weights` that add up to 1. A grey gives exactly its own value.

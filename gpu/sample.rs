@@ -7,7 +7,7 @@ use warpix_kernel::prelude::*;
 pub const ROW_MULTIPLE: u32 = 32;
 
 /// Adding this to a float below 2^23 leaves the nearest integer in its low bits, and the reverse.
-const SHIFTER: f32 = 8_388_608.0;
+pub(crate) const SHIFTER: f32 = 8_388_608.0;
 
 /// `u8`, `u16` or `f32`.
 pub trait Sample: Portable + Into<f32> {

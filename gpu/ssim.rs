@@ -1,23 +1,28 @@
 //! Structural similarity (Wang, Bovik, Sheikh and Simoncelli, 2004), with their Gaussian window.
 //!
-//! A block takes one channel of a tile. It blurs four moments along rows and then down columns, in
-//! shared memory, and adds up the similarity at each place. Arithmetic bounds its speed.
+//! A block takes one channel of a tile, a band of rows for each lane at a time. It blurs four moments down the
+//! columns into shared memory, then along the rows, and adds up the similarity at each place.
+//! Arithmetic bounds its speed: the two blurs are 88 multiplications for each sample.
 
+use warpix_kernel::lanes::{Floats, Ints, LANES, Mask};
 use warpix_kernel::prelude::*;
 
 use crate::pixels::Image;
 use crate::sample::Sample;
+use crate::strip::is_finite;
 
 /// The side of the window.
 pub const WINDOW: usize = 11;
-/// The side of a tile. It fixes the order of additions, so all devices share it.
-pub const TILE: u32 = 32;
-/// The side of the pixels that a tile's windows cover.
-const REACH: u32 = TILE + WINDOW as u32 - 1;
-/// Rows that one item loads together, so that it waits for memory once.
-const LOADS: usize = 7;
-/// Neighbouring windows that one item takes, so that they share their loads.
-const RUN: usize = 4;
+/// Neighbouring windows that one item takes, so that they share their loads: the rows of a band.
+const RUN: usize = 9;
+/// GPU threads in a block. Each takes a column of pixels, and then a run along a row.
+const THREADS: usize = 128;
+/// A tile's width and height, in windows. It fixes the order of additions, so all devices share it.
+pub const TILE: [u32; 2] = [13 * RUN as u32, 8 * RUN as u32];
+/// Room for the pixels across a tile's windows. It is odd, which spreads a column over the banks.
+const REACH: u32 = THREADS as u32 + 1;
+/// The shared memory that a block needs for each lane.
+pub const SHARED_BYTES: u32 = (REACH * RUN as u32 * 16).next_multiple_of(32);
 
 /// What keeps the two ratios steady in dark and in flat areas, where full scale is 1.
 const STEADY: [f32; 2] = [0.01 * 0.01, 0.03 * 0.03];
@@ -35,97 +40,86 @@ pub struct Windows {
 }
 
 /// a, b, a² + b² and (a - b)²; or their weighted means.
-type Terms = [f32; 4];
+type Terms = [Floats; 4];
+
+/// A sum for each lane's band.
+type BandSums = [f64; LANES as usize];
 
 /// Gives each block's sum of similarities. Neighbouring blocks take the channels of one tile.
-#[kernel(S in [u8, u16, f32], min_blocks = 3, shared = REACH * ((REACH + 1) * 8 + (TILE + 1) * 16) + 64)]
+#[kernel(S in [u8, u16, f32], min_blocks = 5)]
 pub fn similarity<S: Sample>(
-    block: &mut Block,
+    block: &mut Block<THREADS>,
     a: Image,
     b: Image,
     windows: Windows,
     sums: Out<f64>,
 ) {
-    let (channel, left, top) = (
-        block.x() % a.channels,
-        block.x() / a.channels * TILE,
-        block.y() * TILE,
-    );
-    // Odd widths spread a column over the banks of shared memory.
-    let pairs = block.shared_2d::<u64>(REACH + 1, REACH);
-    let blurred = block.shared_2d::<Quad>(TILE + 1, REACH);
+    let (channel, run) = (block.x() % a.channels, RUN as u32);
+    let [left, top] = [block.x() / a.channels * TILE[0], block.y() * TILE[1]];
+    let [across, down] = array(|axis| TILE[axis].min(windows.count[axis] - [left, top][axis]));
+    let (runs, height) = (across.div_ceil(run), a.rows.height());
+    let inside = |at: u32, axis: usize, size: u32| {
+        ((at as i32 + windows.corner[axis]).max(0) as u32).min(size - 1)
+    };
+    let blurred = block.shared_2d::<[Quad; LANES as usize]>(REACH, run);
 
-    let (first, second) = (a.rows.cast::<S>(), b.rows.cast::<S>());
-    block.fill_rows(pairs.window(0, 0, REACH, REACH), |x, group| {
-        let inside = |at: u32, axis: usize, size: u32| {
-            (at as i32 + windows.corner[axis])
-                .max(0)
-                .min(size as i32 - 1) as u32
-        };
-        let x = inside(left + x, 0, a.width) * a.channels + channel;
-        let samples: [[S; 2]; LOADS] = array(|row| {
-            let y = inside(top + group * LOADS as u32 + row as u32, 1, first.height());
-            [first.get(x, y), second.get(x, y)]
-        });
-        array::<u64, LOADS>(|row| cast([fraction(samples[row][0]), fraction(samples[row][1])]))
-    });
-
-    block.for_each_2d(REACH, TILE / RUN as u32, |y, run| {
-        let means = blur(&windows.weights, |step| {
-            let [a, b]: [f32; 2] = cast(pairs.get(run * RUN as u32 + step, y));
-            [a, b, a.fma(a, b * b), (a - b) * (a - b)]
-        });
-        unrolled::<RUN>(|k| blurred.set(run * RUN as u32 + k as u32, y, cast(means[k])));
-    });
-
-    let sum = block.reduce(
-        TILE * TILE / RUN as u32,
-        0.0,
-        |a, b| a + b,
-        |item| {
-            let (x, y) = (item % TILE, item / TILE * RUN as u32);
-            let means = blur(&windows.weights, |step| cast(blurred.get(x, y + step)));
-            let mut sum = 0.0;
-            unrolled::<RUN>(|k| {
-                if left + x < windows.count[0] && top + y + (k as u32) < windows.count[1] {
-                    sum += f64::from(index(means[k]));
-                }
+    let mut sum = 0.0;
+    for turn in 0..down.div_ceil(LANES * run) {
+        let band_top = |lane: usize| (turn * LANES + lane as u32) * run;
+        // With no loop around an item, the compiler doesn't try to keep every row's address.
+        block.for_each(THREADS as u32, |x| {
+            if x >= runs * run + WINDOW as u32 - 1 {
+                return;
+            }
+            let sample = inside(left + x, 0, a.width) * a.channels + channel;
+            let columns: [_; 2] = array(|k| [a, b][k].rows.cast::<S>().column(sample, 0, height));
+            let means = blur(&windows.weights, |step| {
+                let y = |lane: usize| inside(top + band_top(lane) + step as u32, 1, height);
+                let [a, b] =
+                    array(|k| finite::<S>(Floats::from_fn(|lane| columns[k].get(y(lane)).into())));
+                [a, b, a.fma(a, b * b), (a - b) * (a - b)]
             });
-            sum
-        },
-    );
-    block.fill(
-        sums.slice(block.y() * block.grid()[0] + block.x(), 1),
-        |_| sum,
-    );
+            gpu_unrolled::<RUN>(|y| blurred.set(x, y as u32, cast(means[y])));
+        });
+
+        let add = |a: BandSums, b: BandSums| array(|lane| a[lane] + b[lane]);
+        let bands = block.reduce(runs * run, [0.0; LANES as usize], add, |item| {
+            let (x, y) = (item / run * run, item % run);
+            let row = blurred.row(y).slice(x, (WINDOW + RUN - 1) as u32);
+            let means = blur(&windows.weights, |step| cast(row.get(step as u32)));
+            let (zero, mut sum) = (Floats::splat(0.0), Floats::splat(0.0));
+            gpu_unrolled::<RUN>(|k| {
+                sum = sum + Mask::splat((k as u32) < across - x).select(index::<S>(means[k]), zero);
+            });
+            array(|lane| {
+                if band_top(lane) + y < down {
+                    sum.lane(lane).into()
+                } else {
+                    0.0
+                }
+            })
+        });
+        unrolled::<{ LANES as usize }>(|lane| sum += bands[lane]);
+    }
+    let number = block.y() * block.grid()[0] + block.x();
+    block.fill(sums.slice(number, 1), |_| sum);
 }
 
-/// A sample as a fraction of full scale, and 0 if it is not finite.
+/// The value, and 0 if it is not finite.
 #[device]
-fn fraction<S: Sample>(sample: S) -> f32 {
-    let value: f32 = sample.into();
-    if S::BITS < 32 || value.is_finite() {
-        value * (1.0 / S::FULL)
-    } else {
-        0.0
-    }
+fn finite<S: Sample>(value: Floats) -> Floats {
+    is_finite::<S>(value).select(value, Floats::splat(0.0))
 }
 
 /// The means of [`RUN`] neighbouring windows along one axis.
 #[device]
-fn blur(weights: &[f32; WINDOW], terms: impl Fn(u32) -> Terms) -> [Terms; RUN] {
-    let mut means = [[0.0; 4]; RUN];
-    unrolled::<{ WINDOW + RUN - 1 }>(|step| {
-        let terms = terms(step as u32);
-        unrolled::<RUN>(|k| {
-            if k <= step && step - k < WINDOW {
-                let ([a, b, c, d], weight, [w, x, y, z]) = (terms, weights[step - k], means[k]);
-                means[k] = [
-                    a.fma(weight, w),
-                    b.fma(weight, x),
-                    c.fma(weight, y),
-                    d.fma(weight, z),
-                ];
+fn blur(weights: &[f32; WINDOW], terms: impl Fn(usize) -> Terms) -> [Terms; RUN] {
+    let mut means = [[Floats::splat(0.0); 4]; RUN];
+    gpu_unrolled::<{ WINDOW + RUN - 1 }>(|step| {
+        let terms = terms(step);
+        gpu_unrolled::<RUN>(|k| {
+            if let Some(&weight) = weights.get(step.wrapping_sub(k)) {
+                means[k] = array(|term| terms[term].fma(Floats::splat(weight), means[k][term]));
             }
         });
     });
@@ -134,8 +128,26 @@ fn blur(weights: &[f32; WINDOW], terms: impl Fn(u32) -> Terms) -> [Terms; RUN] {
 
 /// Each ratio is written as 1 less a remainder, so that equal windows give exactly 1.
 #[device]
-fn index([a, b, squares, apart]: Terms) -> f32 {
-    let (brightness, gap) = (a.fma(a, b * b), (a - b) * (a - b));
-    let spread = (squares - brightness).max(0.0);
-    (1.0 - gap / (brightness + STEADY[0])) * (1.0 - (apart - gap) / (spread + STEADY[1]))
+fn index<S: Sample>([a, b, squares, apart]: Terms) -> Floats {
+    let (brightness, gap, one) = (a.fma(a, b * b), (a - b) * (a - b), Floats::splat(1.0));
+    let light = brightness + STEADY[0] * S::FULL * S::FULL;
+    let spread =
+        (squares - brightness).at_least(Floats::splat(0.0)) + STEADY[1] * S::FULL * S::FULL;
+    if S::BITS == 32 {
+        // The products of large floats would overflow.
+        return (one - gap / light) * (one - (apart - gap) / spread);
+    }
+    let remainder = (light - gap).fma(apart - gap, gap * spread);
+    remainder.fma(minus_reciprocal(light * spread), one)
+}
+
+/// -1 / `value` to a float's precision, for a positive value far from the ends of its range. Unlike
+/// a GPU's division, it has no branch.
+#[device]
+fn minus_reciprocal(value: Floats) -> Floats {
+    // A float's bits are roughly its logarithm, so this is within 5%.
+    let rough = (Ints::splat(0xfef3_11c3u32 as i32) - value.as_ints()).as_floats();
+    let error = |guess: Floats| guess.fma(value, Floats::splat(1.0));
+    let near = rough.fma(error(rough).fma(error(rough), error(rough)), rough);
+    near.fma(error(near), near)
 }

@@ -2,8 +2,9 @@
 
 use std::array::from_fn;
 
-use warpix_gpu::ssim::{TILE, WINDOW, Windows, similarity};
-use warpix_runtime::Blocks;
+use warpix_gpu::ssim::{SHARED_BYTES, TILE, WINDOW, Windows, similarity};
+use warpix_kernel::lanes::LANES_ON;
+use warpix_runtime::{Blocks, HostBuffer};
 
 use super::channels::with_channels;
 use super::depth::with_depth;
@@ -50,10 +51,11 @@ impl Comparison {
                 widened[1].as_ref().unwrap_or(b),
             );
             let count = a.size().area() * pixel.channels.count() as u64;
+            let (sums, windows) = start_similarity(a, b)?;
             differences = measure(a, Some(b))?
                 .into_iter()
                 .fold(differences, Statistics::join);
-            similarities += mean_similarity(a, b)? * count as f64;
+            similarities += sums.read()?.iter().sum::<f64>() / windows * count as f64;
             samples += count;
         }
 
@@ -78,7 +80,8 @@ fn widen(frame: &Frame, pixel: PixelType) -> Result<Option<Frame>> {
     (frame.pixel_type() != pixel).then(convert).transpose()
 }
 
-fn mean_similarity(a: &Frame, b: &Frame) -> Result<f64> {
+/// Queues sums of similarities, and gives the number of windows in them all.
+fn start_similarity(a: &Frame, b: &Frame) -> Result<(HostBuffer<f64>, f64)> {
     let (stream, pixel, radius) = (a.stream(), a.pixel_type(), WINDOW as u32 / 2);
     let sides = [a.size().width, a.size().height];
     // Windows stay inside the image. Along a side too short for that, each pixel gets one.
@@ -92,9 +95,10 @@ fn mean_similarity(a: &Frame, b: &Frame) -> Result<f64> {
     };
 
     let ([across, down], channels) = (windows.count, pixel.channels.count() as u32);
-    let grid = Blocks::new_2d(across.div_ceil(TILE) * channels, down.div_ceil(TILE));
+    let grid = Blocks::new_2d(across.div_ceil(TILE[0]) * channels, down.div_ceil(TILE[1]));
+    let grid = grid.with_shared(SHARED_BYTES * stream.pick(LANES_ON));
     let mut sums = stream.buffer::<f64>(grid.width as usize * grid.height as usize)?;
     with_sample!(pixel.depth, S => stream.launch(grid, similarity::<S>(a.image(), b.image(), windows, sums.view_mut())))?;
-    Ok(sums.download()?.iter().sum::<f64>()
-        / (f64::from(across) * f64::from(down) * f64::from(channels)))
+    let count = f64::from(across) * f64::from(down) * f64::from(channels);
+    Ok((sums.start_download(usize::MAX)?, count))
 }

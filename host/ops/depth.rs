@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use warpix_gpu::depth::convert;
+use warpix_gpu::depth::{WIDENING_ROWS, convert};
 use warpix_kernel::lanes::LANES_ON;
 use warpix_runtime::Items;
 
@@ -46,7 +46,13 @@ pub(super) fn with_depth(frame: &Frame, depth: Depth) -> Result<Frame> {
     }
     let mut converted = Frame::new(stream, size, PixelType::new(pixel.channels, depth))?;
     let lanes = (size.width * converted.pixel_type().bytes() as u32).div_ceil(16);
-    let grid = Items::new_2d(lanes.div_ceil(stream.pick(LANES_ON)), size.height);
+    let rows = if depth > pixel.depth {
+        stream.pick(WIDENING_ROWS)
+    } else {
+        1
+    };
+    let down = size.height.div_ceil(rows);
+    let grid = Items::new_2d(lanes.div_ceil(stream.pick(LANES_ON)), down);
     let (source, out) = (frame.view(), converted.view_mut());
     match (pixel.depth, depth) {
         (U8, U16) => stream.launch(grid, convert::<u8, u16>(source, out)),

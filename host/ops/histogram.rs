@@ -2,13 +2,14 @@
 
 use std::sync::Arc;
 
-use warpix_gpu::equalize::{Shaping, accumulate, remap};
-use warpix_gpu::histogram::{Bins, Tiles, count, range};
+use warpix_gpu::equalize::{Shaping, accumulate, remap, remap_tiles};
+use warpix_gpu::histogram::{DEEP_LEVELS, LEVELS, count};
+use warpix_gpu::range;
+use warpix_gpu::strip::Tiles;
 use warpix_kernel::PerDevice;
-use warpix_kernel::lanes::LANES_ON;
-use warpix_runtime::Blocks;
+use warpix_runtime::{Blocks, Buffer};
 
-use super::adjust::{Compiled, Curve, Stage};
+use super::adjust::Compiled;
 use super::dispatch::with_sample;
 use super::numeric::numeric_operation;
 use super::pass::one_pass;
@@ -36,17 +37,16 @@ numeric_operation! {
     limit "LIMIT": 0.1 to 256,
 }
 
-/// The bins of 8-bit images, and of CLAHE at any depth, so that its limit means one thing.
-const LEVELS: u32 = 256;
-/// The bins over the range of a deep image.
-const DEEP_LEVELS: u32 = 4096;
 /// CLAHE's tiles along each side.
 const TILES: u32 = 8;
-/// A block's share of an image: enough that clearing and adding up its bins costs little.
+/// A block's least share of an image: enough that clearing and adding up its bins costs little.
 const STRIP_BYTES: PerDevice<u64> = PerDevice {
-    gpu: 64 << 10,
+    gpu: 24 << 10,
     cpu: 512 << 10,
 };
+/// The most strips in an image. These fill the largest GPU, and more would queue to add to
+/// the same counts.
+const MOST_STRIPS: u64 = 396;
 
 /// Stretches the range of the colour samples to full scale. All channels share one line.
 #[derive(Clone, Copy, Debug)]
@@ -58,47 +58,32 @@ pub struct Equalize;
 
 impl Operation for AutoLevel {
     fn apply(&self, _: &mut Context, frame: &Frame) -> Result<Frame> {
-        let Some([low, high]) = sample_range(frame)? else {
-            return Ok(frame.share()?);
-        };
-        let pixel = frame.pixel_type();
-        let stretch = Curve::stretch(
-            low / pixel.depth.full_scale(),
-            high / pixel.depth.full_scale(),
-        );
-        Compiled::new(frame.stream(), &[Stage::Curve(stretch)], pixel)?.run(frame)
+        Compiled::stretching(&sample_range(frame)?, frame.pixel_type())?.run(frame)
     }
 }
 
 impl Operation for Equalize {
     fn apply(&self, _: &mut Context, frame: &Frame) -> Result<Frame> {
         let depth = frame.pixel_type().depth;
-        let bins = match depth {
-            Depth::U8 => full_scale_bins(depth),
-            _ => match sample_range(frame)? {
-                Some(range) => bins_over(range, depth),
-                None => return Ok(frame.share()?),
-            },
-        };
         let shaping = Shaping {
-            limit: bins.count.into(),
+            limit: DEEP_LEVELS.into(),
             full: depth.full_scale() as f32,
             from_black: true,
         };
-        equalize(frame, tiles(frame, 1), bins, shaping)
+        let range = (depth != Depth::U8).then(|| sample_range(frame));
+        equalize(frame, tiles(frame, 1), range.transpose()?, shaping)
     }
 }
 
 impl Operation for Clahe {
     fn apply(&self, _: &mut Context, frame: &Frame) -> Result<Frame> {
-        let limit = self.limit;
-        let depth = frame.pixel_type().depth;
         let shaping = Shaping {
-            limit,
-            full: depth.full_scale() as f32,
+            limit: self.limit,
+            full: frame.pixel_type().depth.full_scale() as f32,
             from_black: false,
         };
-        equalize(frame, tiles(frame, TILES), full_scale_bins(depth), shaping)
+        // The bins cover full scale at any depth, so that the limit means one thing.
+        equalize(frame, tiles(frame, TILES), None, shaping)
     }
 }
 
@@ -106,69 +91,52 @@ impl Operation for Clahe {
 fn tiles(frame: &Frame, along: u32) -> Tiles {
     let size = frame.size();
     let (width, height) = (size.width.div_ceil(along), size.height.div_ceil(along));
-    let row_bytes = u64::from(width) * frame.pixel_type().bytes() as u64;
-    let strip = frame.stream().pick(STRIP_BYTES).div_ceil(row_bytes) as u32;
+    let (columns, rows) = (size.width.div_ceil(width), size.height.div_ceil(height));
+    let bytes = size.area() * frame.pixel_type().bytes() as u64;
+    let strips = (bytes / frame.stream().pick(STRIP_BYTES)).min(MOST_STRIPS) as u32;
     Tiles {
         width,
         height,
-        columns: size.width.div_ceil(width),
-        rows: size.height.div_ceil(height),
-        strip,
+        columns,
+        rows,
+        strips: (strips / (columns * rows)).clamp(1, height),
     }
 }
 
 fn strips(tiles: Tiles) -> Blocks {
-    Blocks::new_2d(
-        tiles.columns,
-        tiles.rows * tiles.height.div_ceil(tiles.strip),
-    )
+    Blocks::new_2d(tiles.columns, tiles.rows * tiles.strips)
 }
 
-fn full_scale_bins(depth: Depth) -> Bins {
-    Bins {
-        count: LEVELS,
-        scale: (f64::from(LEVELS - 1) / depth.full_scale()) as f32,
-        origin: 0.0,
-    }
-}
-
-/// Bins that are a power of two apart, so that finding a sample's bin rounds nothing.
-fn bins_over([low, high]: [f64; 2], depth: Depth) -> Bins {
-    let finest = if depth == Depth::F32 { 126 } else { 0 };
-    let exponent = (f64::from(DEEP_LEVELS - 2) / (high - low)).log2().floor() as i32;
-    let scale = 2f64.powi(exponent.min(finest));
-    Bins {
-        count: DEEP_LEVELS,
-        scale: scale as f32,
-        origin: (low * scale).floor() as f32,
-    }
-}
-
-/// The least and the greatest colour sample, if they differ. It waits for the stream.
-fn sample_range(frame: &Frame) -> Result<Option<[f64; 2]>> {
+/// Queues the search for the least and the greatest colour sample.
+fn sample_range(frame: &Frame) -> Result<Buffer<u32>> {
     let (stream, tiles) = (frame.stream(), tiles(frame, 1));
-    let grid = strips(tiles);
-    let mut ranges = stream.buffer(grid.height as usize * stream.pick(LANES_ON) as usize)?;
-    with_sample!(frame.pixel_type().depth, S => stream.launch(grid, range::<S>(frame.image(), tiles, ranges.view_mut())))?;
-    let whole = ranges
-        .download()?
-        .into_iter()
-        .reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]);
-    Ok(whole
-        .filter(|[low, high]| low < high)
-        .map(|range| range.map(f64::from)))
+    let mut found = stream.zeroed(range::WORDS)?;
+    with_sample!(frame.pixel_type().depth, S => {
+        stream.launch(strips(tiles), range::widen::<S>(frame.image(), tiles, found.view_mut()))
+    })?;
+    Ok(found)
 }
 
-fn equalize(frame: &Frame, tiles: Tiles, bins: Bins, shaping: Shaping) -> Result<Frame> {
+/// The bins cover `range`, or without one full scale.
+fn equalize(
+    frame: &Frame,
+    tiles: Tiles,
+    range: Option<Buffer<u32>>,
+    shaping: Shaping,
+) -> Result<Frame> {
     let (stream, image, tile_count) = (frame.stream(), frame.image(), tiles.columns * tiles.rows);
-    let mut counts = stream.zeroed((tile_count * bins.count) as usize)?;
-    let mut curves = stream.buffer(counts.len() as usize)?;
+    let (bins, range) = match range {
+        Some(range) => (DEEP_LEVELS, range),
+        None => (LEVELS, stream.buffer(0)?),
+    };
+    let mut counts = stream.zeroed((tile_count * bins) as usize)?;
+    let (mut curves, range) = (stream.buffer(counts.len() as usize)?, range.view());
     with_sample!(frame.pixel_type().depth, S => {
-        let grid = strips(tiles).with_shared(4 * bins.count + 32);
-        stream.launch(grid, count::<S>(image, tiles, bins, counts.view_mut()))?;
-        stream.launch(Blocks::new(tile_count), accumulate(counts.view(), bins, shaping, curves.view_mut()))?;
-        one_pass(frame, frame.pixel_type().channels, |grid, pass| {
-            stream.launch(grid, remap::<S>(pass, tiles, bins, curves.view()))
+        stream.launch(strips(tiles).with_shared(4 * bins), count::<S>(image, tiles, range, counts.view_mut()))?;
+        stream.launch(Blocks::new(tile_count), accumulate(counts.view(), range, shaping, curves.view_mut()))?;
+        one_pass(frame, frame.pixel_type().channels, |grid, pass| match tile_count {
+            1 => stream.launch(grid, remap::<S>(pass, range, curves.view())),
+            _ => stream.launch(grid, remap_tiles::<S>(pass, tiles, curves.view())),
         })
     })
 }

@@ -1,19 +1,13 @@
 //! The host's side of a [`Pass`].
 
-use warpix_gpu::pass::Pass;
-use warpix_kernel::{PerDevice, Quad};
+use warpix_gpu::pass::{GROUPS, Pass};
+use warpix_kernel::Quad;
 use warpix_runtime::Blocks;
 
 use super::Result;
 use crate::device;
 use crate::frame::Frame;
 use crate::raster::{Channels, PixelType};
-
-/// Groups of pixels for each block.
-const GROUPS: PerDevice<u32> = PerDevice {
-    gpu: 256,
-    cpu: 1024,
-};
 
 /// The frame with `channels` that `launch` makes of `frame`, given a grid and a kernel's argument.
 pub(super) fn one_pass(
@@ -37,7 +31,6 @@ pub(super) fn one_pass(
         channels: [from, to],
         groups,
         groups_in_row,
-        each,
     };
     launch(
         Blocks::new(groups.div_ceil(each)).with_shared(16 * to * each),

@@ -1,11 +1,14 @@
 //! The range, mean and deviation of each channel.
 
-use warpix_gpu::moments::{Moments, ROWS, WORDS, moments};
+use warpix_gpu::moments::{MOST_ROWS, Moments, WORDS, moments};
 use warpix_runtime::Blocks;
 
 use super::Result;
 use super::dispatch::with_sample;
 use crate::frame::Frame;
+
+/// Patches enough to fill a GPU. A small image gets lower ones, to have about as many.
+const PATCHES: u32 = 256;
 
 /// Some samples, in their own scale. NaN and infinities are left out.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -71,19 +74,21 @@ impl From<&Moments> for Statistics {
 /// The statistics of each channel of `frame`, less those of a frame of the same size and type.
 pub(super) fn measure(frame: &Frame, less: Option<&Frame>) -> Result<Vec<Statistics>> {
     let (stream, size, pixel) = (frame.stream(), frame.size(), frame.pixel_type());
-    let grid = Blocks::new_2d(
-        (size.width * pixel.bytes() as u32).div_ceil(4 * WORDS as u32),
-        size.height.div_ceil(ROWS),
-    );
+    let across = (size.width * pixel.bytes() as u32).div_ceil(4 * WORDS as u32);
+    let rows = (size.height / PATCHES.div_ceil(across))
+        .next_multiple_of(16)
+        .clamp(16, MOST_ROWS);
+    let grid = Blocks::new_2d(across, size.height.div_ceil(rows));
     let channels = pixel.channels.count();
     let mut records = stream.buffer(grid.width as usize * grid.height as usize * channels)?;
     let (image, out) = (frame.image(), records.view_mut());
     with_sample!(pixel.depth, S => match less {
-        Some(other) => stream.launch(grid, moments::<S, true>(image, other.image(), out)),
-        None => stream.launch(grid, moments::<S, false>(image, image, out)),
+        Some(other) => stream.launch(grid, moments::<S, true>(image, other.image(), rows, out)),
+        None => stream.launch(grid, moments::<S, false>(image, image, rows, out)),
     })?;
 
-    let records = records.download()?;
+    let records = records.start_download(usize::MAX)?;
+    let records = records.read()?;
     let channel = |channel: usize| {
         let patches = records[channel..]
             .iter()

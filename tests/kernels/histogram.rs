@@ -1,11 +1,11 @@
 //! `--auto-level`, `--equalize` and `--clahe`, against plain counting.
 
 use warpix::device::Stream;
-use warpix::ops::{AutoLevel, Clahe, Equalize, Operation};
+use warpix::ops::{AutoLevel, Clahe, Equalize, Operation, Settings};
 use warpix::raster::{Channels, Depth, PixelType, Raster, Samples, Size};
 use warpix_testing::device_test;
 
-use crate::images::{Plain, apply, assert_within, full_scale, luma};
+use crate::images::{Plain, apply, assert_same_bytes, assert_within, full_scale, luma, noise};
 
 const SIZES: [Size; 4] = [
     Size::new(1, 1),
@@ -233,4 +233,34 @@ fn floats_may_have_any_range(stream: &Stream) {
         Plain::from(&apply(stream, &Equalize, &image)).values,
         [0.0, 1.0, f64::INFINITY, 0.5]
     );
+}
+
+#[device_test]
+fn a_flat_image_keeps_its_hidden_colours(stream: &Stream) {
+    let pixel = |x, _| {
+        if x == 0 {
+            vec![0.9, 0.1, 0.2, 0.0]
+        } else {
+            vec![0.4, 0.4, 0.4, 1.0]
+        }
+    };
+    for depth in Depth::ALL {
+        let flat = Plain::from_fn(SIZES[1], pixel).to_raster(PixelType::new(Channels::Rgba, depth));
+        for operation in [&AutoLevel as &dyn Operation, &Equalize] {
+            assert_eq!(apply(stream, operation, &flat), flat, "{operation:?}");
+        }
+    }
+}
+
+#[device_test]
+fn the_devices_agree(cpu: &Stream, gpu: &Stream) {
+    for image in PixelType::all().map(|pixel| noise(Size::new(1203, 301), pixel)) {
+        for operation in [
+            &AutoLevel as &dyn Operation,
+            &Equalize,
+            &Clahe::new(2.0).unwrap(),
+        ] {
+            assert_same_bytes(cpu, gpu, &Settings::default(), operation, &image);
+        }
+    }
 }

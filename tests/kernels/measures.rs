@@ -68,7 +68,7 @@ fn ssim(a: &Plain, b: &Plain) -> f64 {
 #[device_test]
 fn statistics_match_plain_sums(stream: &Stream) {
     for (pixel, size) in PixelType::all()
-        .flat_map(|pixel| [(1, 1), (1030, 2), (9, 141)].map(|(w, h)| (pixel, Size::new(w, h))))
+        .flat_map(|pixel| [(1, 1), (1601, 2), (9, 141)].map(|(w, h)| (pixel, Size::new(w, h))))
     {
         let image = noise(size, pixel);
         let plain = Plain::from(&image);
@@ -117,9 +117,17 @@ fn only_finite_samples_count_and_a_small_deviation_survives(stream: &Stream) {
 #[device_test]
 fn comparison_matches_the_definitions(stream: &Stream) {
     for (pixel, (width, height)) in PixelType::all().zip(
-        [(45, 13), (1, 1), (12, 47), (7, 14), (11, 11)]
-            .into_iter()
-            .cycle(),
+        [
+            (45, 13),
+            (1, 1),
+            (12, 90),
+            (7, 14),
+            (11, 11),
+            (260, 12),
+            (23, 4),
+        ]
+        .into_iter()
+        .cycle(),
     ) {
         let a = noise(Size::new(width, height), pixel);
         let b = degraded(&a);

@@ -63,6 +63,14 @@ pub fn weigh_bytes(i: Index, rows: In2d<u8>, weights: u32, out: Out<u8>) {
     out.cast().set(i, sums.narrow(6));
 }
 
+/// Row `y` of `out` has the lowest `y + 1` bytes of each word looked up.
+#[kernel(shared = 256)]
+pub fn look_up(block: &mut Block, words: In<i32>, table: In<u8>, out: Out2d<i32>) {
+    let (shared, words) = (block.shared::<Quad>(16), words.cast::<Ints>());
+    block.fill(shared, |quad| table.cast().get(quad));
+    block.fill_2d(out.cast(), |x, y| shared.look_up_bytes(words.get(x), y + 1));
+}
+
 /// Reverses the words of each quad.
 #[kernel]
 pub fn reverse_words(i: Index, from: In<Quad>, to: Out<Quad>) {

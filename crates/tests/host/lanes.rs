@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use warpix_kernel::Quad;
 use warpix_kernel::lanes::{BYTES_ON, LANES_ON};
-use warpix_runtime::{Items, Result, Stream};
+use warpix_runtime::{Blocks, Items, Result, Stream};
 use warpix_test_kernels::lanes::*;
 use warpix_testing::device_test;
 
@@ -151,6 +151,23 @@ fn weighted_bytes_match_scalar_code(stream: &Stream) -> Result<()> {
             ((32 + a * i32::from(first) + b * i32::from(second)) >> 6).clamp(0, 255) as u8
         });
         assert_eq!(out.download()?, Vec::from_iter(expected));
+    }
+    Ok(())
+}
+
+#[device_test]
+fn bytes_are_looked_up_one_by_one(stream: &Stream) -> Result<()> {
+    let words = operands::<_, 1>(&[0, -1], |random| random.i32(..));
+    let table = Vec::from_iter((0..=255u8).map(|byte| byte.wrapping_mul(167) ^ 0x5a));
+    let (input, entries) = (stream.upload(&words)?, stream.upload(&table)?);
+    let mut out = stream.buffer(4 * WIDTH as usize)?;
+    let call = look_up(input.view(), entries.view(), out.view_mut().rows(WIDTH, 4));
+    stream.launch(Blocks::new(1), call)?;
+    let results = out.download()?;
+    for (x, word) in (0..).zip(words) {
+        let all = u32::from_le_bytes(word.to_le_bytes().map(|byte| table[usize::from(byte)]));
+        let expected = [0xff, 0xffff, 0xff_ffff, u32::MAX].map(|kept| (all & kept) as i32);
+        assert_eq!(column(&results, x), expected);
     }
     Ok(())
 }

@@ -11,7 +11,8 @@ use std::sync::Arc;
 pub use cube::{Cube, CubeError};
 pub(super) use flags::*;
 pub(super) use program::Compiled;
-pub(super) use stage::{Curve, Stage};
+use stage::Curve;
+pub(super) use stage::Stage;
 
 use super::{Context, Error, Operation, Result};
 use crate::frame::Frame;

@@ -3,16 +3,17 @@
 use std::array::from_fn;
 
 use glam::{DMat3, DVec3};
-use warpix_gpu::adjust::{Kind, Program, Step, TABLE_QUADS, adjust};
+use warpix_gpu::adjust::{Kind, Program, Step, TABLE_QUADS, adjust, adjust_rgb};
+use warpix_gpu::range::stretch;
 use warpix_kernel::{Quad, cast};
-use warpix_runtime::Buffer;
+use warpix_runtime::{Blocks, Buffer};
 
 use super::stage::to_luma;
 use super::{Cube, Curve, Stage};
 use crate::device::Stream;
 use crate::frame::Frame;
 use crate::ops::Result;
-use crate::ops::dispatch::with_sample;
+use crate::ops::dispatch::{with_const, with_sample};
 use crate::ops::pass::one_pass;
 use crate::raster::{Channels, Depth, PixelType};
 
@@ -22,6 +23,8 @@ pub(in crate::ops) struct Compiled {
     tables: Buffer<Quad>,
     points: Buffer<Quad>,
     result: PixelType,
+    /// Whether [`adjust_rgb`] can take the steps.
+    is_plain: bool,
 }
 
 impl Compiled {
@@ -36,11 +39,30 @@ impl Compiled {
         stages.iter().for_each(|stage| compiler.add(stage));
         let tables: Vec<[Quad; TABLE_QUADS as usize]> =
             compiler.tables.into_iter().map(cast).collect();
+        let is_plain = |step: &Step| [Kind::TABLE, Kind::BYTE_MATRIX].contains(&step.kind);
         Ok(Self {
+            is_plain: compiler.steps.iter().all(is_plain),
             steps: stream.upload(&compiler.steps)?,
             tables: stream.upload(tables.as_flattened())?,
             points: stream.upload(&compiler.points)?,
             result: compiler.pixel,
+        })
+    }
+
+    /// The step that stretches a range to full scale, worked out on the device that found it.
+    pub fn stretching(range: &Buffer<u32>, pixel: PixelType) -> Result<Self> {
+        let (stream, is_plain) = (range.stream(), pixel.depth == Depth::U8);
+        let mut steps = stream.buffer(1)?;
+        let mut tables = stream.buffer(if is_plain { TABLE_QUADS as usize } else { 0 })?;
+        let full = pixel.depth.full_scale() as f32;
+        let call = stretch(range.view(), full, steps.view_mut(), tables.view_mut());
+        stream.launch(Blocks::new(1), call)?;
+        Ok(Self {
+            steps,
+            tables,
+            points: stream.buffer(0)?,
+            result: pixel,
+            is_plain,
         })
     }
 
@@ -56,6 +78,12 @@ impl Compiled {
         };
         one_pass(frame, self.result.channels, |grid, pass| {
             let grid = grid.with_shared(grid.shared + 16 * self.tables.len());
+            if self.is_plain
+                && self.result.depth == Depth::U8
+                && let [3, to @ (1 | 3)] = pass.channels
+            {
+                return with_const!(to, TO in [1, 3] => frame.stream().launch(grid, adjust_rgb::<TO>(pass, program)));
+            }
             with_sample!(self.result.depth, S => frame.stream().launch(grid, adjust::<S>(pass, program)))
         })
     }

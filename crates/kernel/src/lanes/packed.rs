@@ -2,7 +2,7 @@
 
 use super::Ints;
 use crate::fault::{Cause, check};
-use crate::{Scratch, Shared, Space, device, target};
+use crate::{Quad, Scratch, Shared, Space, device, target, unrolled};
 
 #[device]
 impl Ints {
@@ -62,16 +62,44 @@ impl Ints {
 }
 
 #[device]
-impl Shared<'_, u8> {
-    /// Looks up each lane's byte number `byte`, counted from the lowest, in a table of 256. It is
-    /// [`gather`](Self::gather) of a [`field`](Ints::field), with one instruction less on a GPU.
+impl Shared<'_, Quad> {
+    /// Looks up each lane's lowest `count` bytes, 1 to 4, in a table of 256 bytes. The others become 0.
     #[track_caller]
-    pub fn look_up_byte(self, words: Ints, byte: u32) -> Ints {
-        check((self.len() >= 256) & (byte < 4), Cause::OutOfRange);
-        Ints::from_fn(|lane| {
-            let address = target::plus_byte(self.address, words.lane(lane), byte);
-            // SAFETY: a byte is below the table's length.
-            unsafe { Scratch::load::<u8>(address, self.tag) }.into()
-        })
+    pub fn look_up_bytes(self, words: Ints, count: u32) -> Ints {
+        let table = self.slice(0, 16);
+        check((1..=4).contains(&count), Cause::OutOfRange);
+        vector!(
+            avx2: {
+                // A shuffle picks from a row of 16, or gives 0 if the index's top bit is set. The
+                // three bits between choose among the rows.
+                let (high, mut found) = (words ^ 0x8080_8080u32 as i32, [words; 8]);
+                for (row, found) in (0..).zip(&mut found) {
+                    let [first, second] = [table.get(row), table.get(row + 8)];
+                    *found = Ints(_mm256_shuffle_epi8(target::join(first, first), words.0))
+                        | Ints(_mm256_shuffle_epi8(target::join(second, second), high.0));
+                }
+                for bit in 0..3 {
+                    let by = words << (3 - bit);
+                    for k in 0..4 {
+                        found[k] = Ints(_mm256_blendv_epi8(found[2 * k].0, found[2 * k + 1].0, by.0));
+                    }
+                }
+                found[0].field(0, 8 * count)
+            },
+            each: Ints::from_fn(|lane| {
+                let look_up = |byte: u32| {
+                    let address = target::plus_byte(table.address, words.lane(lane), byte);
+                    // SAFETY: a byte is below the table's length.
+                    u32::from(unsafe { Scratch::load::<u8>(address, table.tag) })
+                };
+                let mut found = look_up(0);
+                unrolled::<3>(|k| {
+                    if k as u32 + 1 < count {
+                        found = target::permute(found, look_up(k as u32 + 1), [0x5540, 0x5410, 0x4210][k]);
+                    }
+                });
+                found as i32
+            }),
+        )
     }
 }
