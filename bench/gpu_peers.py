@@ -45,6 +45,10 @@ class Row:
     steps: str
     peers: list
     settings: tuple = ()
+    #: If the two sides agree only on some frames: makes one of those from the frame that is timed.
+    comparable: Callable = None
+    #: Whether it is also timed on other sizes and types of pixel.
+    varied: bool = True
 
 
 def cv_cuda(call, **options):

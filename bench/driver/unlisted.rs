@@ -1,11 +1,12 @@
 //! What can be timed besides the catalog's flags.
 
-use std::sync::Arc;
+use std::fmt;
+use std::sync::{Arc, OnceLock};
 
 use image::metadata::Orientation;
 use warpix::frame::Frame;
 use warpix::ops::{self, Comparison, Context, Operation, Orient, Overlay, Statistics};
-use warpix::raster::{Channels, Depth, PixelType, Raster, Samples, Size};
+use warpix::raster::{Channels, Raster, Samples, Size};
 
 use crate::Result;
 
@@ -23,27 +24,49 @@ pub fn operation(name: &str, value: &str) -> Result<Arc<dyn Operation>> {
                 None,
             ))
         }
-        "stats" => Arc::new(Measure::Statistics),
-        "compare" => Arc::new(Measure::Comparison),
+        "stats" => Arc::new(Measure),
+        "compare" => Arc::new(CompareWithMirror::default()),
         _ => return Err("no such operation".into()),
     })
 }
 
-/// A measurement. Its result is one black pixel.
-#[derive(Debug)]
-enum Measure {
-    Statistics,
-    /// Of a frame with itself, which reads half the memory that two frames would.
-    Comparison,
+/// Figures as a row of floats, in which 1/255 is one unit.
+fn figures(beside: &Frame, figures: impl IntoIterator<Item = f64>) -> ops::Result<Frame> {
+    let samples = Vec::from_iter(figures.into_iter().map(|figure| figure as f32 / 255.0));
+    let size = Size::new(samples.len() as u32, 1);
+    let row = Raster::new(size, Channels::Gray, Samples::F32(samples));
+    Ok(Frame::upload(beside.stream(), &row)?)
 }
+
+/// Gives each channel's least sample, greatest sample, mean and deviation.
+#[derive(Debug)]
+struct Measure;
 
 impl Operation for Measure {
     fn apply(&self, _: &mut Context, frame: &Frame) -> ops::Result<Frame> {
-        match self {
-            Self::Statistics => drop(Statistics::of(frame)?),
-            Self::Comparison => _ = Comparison::of(&[[frame, frame]])?,
+        let of = |found: Statistics| [found.min, found.max, found.mean, found.deviation()];
+        figures(frame, Statistics::of(frame)?.into_iter().flat_map(of))
+    }
+}
+
+/// Gives the PSNR, and the SSIM as a percentage, beside the mirror image of the first frame it met.
+#[derive(Default)]
+struct CompareWithMirror(OnceLock<Frame>);
+
+impl Operation for CompareWithMirror {
+    fn apply(&self, context: &mut Context, frame: &Frame) -> ops::Result<Frame> {
+        if self.0.get().is_none() {
+            _ = self
+                .0
+                .set(Orient(Orientation::FlipHorizontal).apply(context, frame)?);
         }
-        let black = Raster::zeroed(Size::new(1, 1), PixelType::new(Channels::Gray, Depth::U8));
-        Ok(Frame::upload(frame.stream(), &black)?)
+        let found = Comparison::of(&[[frame, self.0.wait()]])?;
+        figures(frame, [found.psnr, 100.0 * found.ssim])
+    }
+}
+
+impl fmt::Debug for CompareWithMirror {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("CompareWithMirror")
     }
 }

@@ -13,8 +13,12 @@ def all_rows():
         yield from importlib.import_module(f"rows.{path.stem}").ROWS
 
 
+def on_gpu(frame):
+    return torch.tensor(frame, device="cuda").expand(FRAMES, -1, -1, -1).contiguous()
+
+
 def run(setup):
-    frames = torch.tensor(setup.frame, device="cuda").expand(FRAMES, -1, -1, -1).contiguous()
+    frames = on_gpu(setup.frame)
     spare = torch.empty_like(frames)
     copy, _ = Peer("copy", lambda frames: lambda: spare.copy_(frames)).time(frames)
     table = Table(
@@ -25,6 +29,8 @@ def run(setup):
     for row in filter(lambda row: setup.wants(row.name), all_rows()):
         try:
             ours, result = kernels.time(setup.frame, row.steps, row.settings)
+            if row.comparable:
+                _, result = kernels.time(row.comparable(setup.frame), row.steps, row.settings)
         except RuntimeError as error:
             table.problems.append(f"{row.name}: {error}")
             continue
@@ -32,6 +38,8 @@ def run(setup):
         for peer in row.peers:
             try:
                 theirs, expected = peer.time(frames)
+                if row.comparable:
+                    _, expected = peer.time(on_gpu(row.comparable(setup.frame)))
                 timed.append((theirs, peer.name, table.difference(f"{row.name}, {peer.name}", result, expected, peer.limit)))
             except Exception as error:  # One broken peer shouldn't cost the other rows.
                 table.problems.append(f"{row.name}, {peer.name}: {error!r:.200}")

@@ -16,7 +16,7 @@ def variants(frame):
 
 
 def run(setup):
-    kernels, rows = Kernels(setup, "gpu"), [row for row in all_rows() if setup.wants(row.name)]
+    kernels, rows = Kernels(setup, "gpu"), [row for row in all_rows() if row.varied and setup.wants(row.name)]
     table = Table("ms for one frame, and in brackets the time for each byte against RGB8 at 6000x4000.", ["Operation"])
     cells, measures = {row.name: [] for row in rows}, {}
     for name, image in variants(setup.frame):
