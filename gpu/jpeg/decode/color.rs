@@ -103,7 +103,7 @@ fn samples<const H: usize>(planes: In2d<u8>, layout: &Layout, group: u32, y: u32
 #[device]
 fn upsample<const H: usize, const V: u32>([near, far]: [&[Ints; 16]; 2], x: usize, y: u32) -> Ints {
     let shift = 8 - 2 * (H == 2) as u32 - 2 * (V == 2) as u32;
-    let blend = |near: Ints, far: Ints| near * 3 + far;
+    let blend = |near: Ints, far: Ints| (near << 1) + (near + far);
     let down = |k: usize| match V {
         2 => blend(near[k], far[k]) << shift,
         _ => near[k] << shift,
@@ -174,19 +174,24 @@ pub fn to_rgb<const H: usize, const V: u32>(
         true => GROUPS.gpu,
         false => (groups - left).min(GROUPS.cpu).div_ceil(LANES),
     };
-    block.for_each_2d(across, ROWS / 2, |x, pair| {
-        let (group, y) = ((left + x * LANES).min(groups - 1), top + 2 * pair as i32);
+    // A core gains nothing from two rows that share no chroma.
+    let rows = if IS_STAGED || V == 2 { 2 } else { 1 };
+    block.for_each_2d(across, ROWS / rows, |x, item| {
+        let (group, y) = (
+            (left + x * LANES).min(groups - 1),
+            top + (rows * item) as i32,
+        );
         let chroma_row = |k: usize| {
             let row = clamp((y >> (V - 1)) + k as i32, layout.chroma_len(1));
             samples::<H>(planes, &layout, group, row)
         };
-        let write_row = |k: usize, rows: [&[Ints; 16]; 2]| {
+        let write_row = |k: usize, chroma: [&[Ints; 16]; 2]| {
             let y = y + k as i32;
             let luma = planes.row(clamp(y, layout.size[1]) & layout.ring);
             let quads = interleave(quads(luma, group), |x| {
-                upsample::<H, V>(rows, x, 1 - k as u32)
+                upsample::<H, V>(chroma, x, 1 - k as u32)
             });
-            let (row, y) = (staged.row(2 * pair + k as u32), y as u32);
+            let (row, y) = (staged.row(rows * item + k as u32), y as u32);
             if IS_STAGED {
                 write_groups(row, x, quads);
             } else if y < out.height() && 3 * (group + LANES) <= out.width() {
@@ -202,10 +207,10 @@ pub fn to_rgb<const H: usize, const V: u32>(
             }
         };
         if V == 2 {
-            let rows: [_; 2] = array(chroma_row);
-            gpu_unrolled::<2>(|k| write_row(k, [&rows[k], &rows[1 - k]]));
+            let chroma: [_; 2] = array(chroma_row);
+            gpu_unrolled::<2>(|k| write_row(k, [&chroma[k], &chroma[1 - k]]));
         } else {
-            gpu_unrolled::<2>(|k| write_row(k, [&chroma_row(k); 2]));
+            unrolled::<{ 1 + IS_STAGED as usize }>(|k| write_row(k, [&chroma_row(k); 2]));
         }
     });
 

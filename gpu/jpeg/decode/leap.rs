@@ -13,6 +13,8 @@ use super::code::{Code, Kind, Tables, Window};
 
 /// The bits that choose a leap.
 pub const BITS: u32 = 10;
+/// The most bits in a leap, so that the 57 of one load hold three.
+const LONGEST: u32 = 19;
 /// The tables: luma has one for a block's start and one for its rest, and so has chroma.
 pub const TABLES: u32 = 4;
 /// The leaps in a table.
@@ -85,7 +87,7 @@ pub fn find_leaps(i: Index, tables: Tables, most_bits: In<u32>, leaps: Out<Leap>
         // The first bit of a value is its sign.
         let is_shown = at + code.bits() - code.value_bits().saturating_sub(1) <= BITS;
         let most = most_bits.get(table & 2 | matches!(kind, Kind::Ac) as u32);
-        if is_shown && code.value_bits() <= most {
+        if is_shown && code.value_bits() <= most && at + code.bits() <= LONGEST {
             code
         } else {
             Code::INVALID

@@ -15,8 +15,9 @@ use super::leap::{self, Found, LEAPS, Leap};
 use super::transform::Quantizer;
 use super::{Doubt, Doubts};
 
-/// The most blocks that one loop reads: a **stint**.
-const STINT: u32 = 48;
+/// The most blocks that one loop reads: a **stint**. A power of two, so that taking a remainder is
+/// a check of bounds.
+const STINT: u32 = 64;
 /// The levels must have room for this many blocks more, so that a stint needs no check of bounds.
 pub const SPARE_BLOCKS: u32 = STINT + 4;
 
@@ -114,9 +115,7 @@ impl Reader<'_> {
                 blocks.set(k, [Quad([0; 4]); 8]);
             }
             cursor.at = self.read_stint(cursor.at, count * mcu_levels, stint)?;
-            for mcu in 0..count {
-                self.predict(stint.slice(mcu * mcu_levels, mcu_levels), &mut cursor.dcs)?;
-            }
+            self.predict(stint, count, &mut cursor.dcs)?;
             (done, cursor.mcus) = (done + count, cursor.mcus + count);
 
             let stop = scan.stops.get(cursor.interval);
@@ -158,23 +157,30 @@ impl Reader<'_> {
         let (mut next, mut window) = (wanted.start, bits_from(bytes, at));
         let [rest, _] = tables(next);
         let mut table = if next % 64 == 0 { rest - LEAPS } else { rest };
-        let end = wanted.end.min(64 * STINT);
-        while next < end {
+        // Two leaps share one load of bits.
+        let mut leap = |reloads: bool| {
+            require(next < wanted.end)?;
+            next %= 64 * STINT;
             let leap = Found::at(leaps, table + (window >> (64 - leap::BITS)) as u32);
             let last = next + leap.place(1);
             // A block that fills up has no code to end it, so a leap could run on into the next.
-            if last >= next | 63 {
-                break;
-            }
+            require(last < next | 63)?;
             let ([rest, change], ends) = (tables(next), leap.ends());
             table = rest ^ (change & ends);
             levels.set(next + leap.place(0), leap.first());
             levels.set(last, leap.second(window));
             next = (last | ends & 63) + 1;
             // The load is from where the leap starts, so that it needn't wait for the leap.
-            let (bits, length) = (bits_from(bytes, at), leap.bits());
+            let bits = if reloads {
+                bits_from(bytes, at)
+            } else {
+                window
+            };
+            let length = leap.bits();
             (at, window) = (at + length, bits.wrapping_shl(length));
-        }
+            Some(())
+        };
+        while leap(false).is_some() && leap(true).is_some() {}
         (at, next)
     }
 
@@ -187,37 +193,33 @@ impl Reader<'_> {
         if code.advance() != Code::END_OF_BLOCK {
             let (place, level) = (next % 64 + code.advance() - 1, code.value(window));
             require(place < 64)?;
-            if place > 0 {
-                self.check(component, place, level)?;
-            }
+            let step = self.scan.quantizers.get(64 * component + place).step();
+            require(place == 0 || ((level * step) as u32).wrapping_add(LIMIT) < 2 * LIMIT)?;
             levels.set(next / 64 * 64 + place, level as i16);
         }
         Some(code)
     }
 
-    /// Turns the differences of an MCU's DCs into DCs.
-    fn predict(&self, levels: Out<i16>, dcs: &mut [i32; 3]) -> Option<()> {
-        let mut place = 0;
-        let mut add = |component: usize| {
-            dcs[component] += levels.get(place) as i32;
-            levels.set(place, dcs[component] as i16);
-            place += 64;
-            self.check(component as u32, 0, dcs[component] as i16 as i32)
-        };
-        for _ in 0..self.layout.luma_blocks() {
-            add(0)?;
-        }
-        if self.layout.components > 1 {
-            add(1)?;
-            add(2)?;
-        }
-        Some(())
-    }
-
-    /// Whether a picture can have this level.
-    fn check(&self, component: u32, place: u32, level: i32) -> Option<()> {
-        let coefficient = level * self.scan.quantizers.get(64 * component + place).step();
-        require((coefficient as u32).wrapping_add(LIMIT) < 2 * LIMIT)
+    /// Turns the differences of the DCs of `mcus` into DCs.
+    fn predict(&self, levels: Out<i16>, mcus: u32, dcs: &mut [i32; 3]) -> Option<()> {
+        let (layout, mut spread) = (&self.layout, 0);
+        unrolled::<3>(|component| {
+            if component as u32 >= layout.components {
+                return;
+            }
+            let ([across, down], mut block) = layout.blocks_of(component as u32);
+            let step = self.scan.quantizers.get(64 * component as u32).step();
+            for _ in 0..mcus {
+                for place in block..block + across * down {
+                    let place = place % STINT * 64;
+                    dcs[component] = (dcs[component] as i16).wrapping_add(levels.get(place)) as i32;
+                    levels.set(place, dcs[component] as i16);
+                    spread |= ((dcs[component] * step) as u32).wrapping_add(LIMIT);
+                }
+                block += layout.mcu_blocks();
+            }
+        });
+        require(spread < 2 * LIMIT)
     }
 }
 

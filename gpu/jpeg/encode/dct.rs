@@ -54,20 +54,16 @@ pub(super) fn quantize<const THREADS: usize>(
         let values = tile.values_in_lanes(unit, slot);
         let rows: [_; 8] = array(|y| {
             let samples = values.get_group::<8>(y as u32);
-            dct(array(|x| samples[x].widen().to_floats()))
+            let mut row = dct(array(|x| samples[x].widen().to_floats()));
+            // As if 128 had been taken from each sample.
+            row[0] = row[0] - 8.0 * 128.0;
+            row
         });
 
         let Scales(scales) = scales.get(mcu.class(unit));
         let (zero, mut nonzero) = (Ints::splat(0), [Ints::splat(0); 2]);
         unrolled::<8>(|x| {
-            // As if 128 had been taken from each sample.
-            let column = dct(array(|y| {
-                if x == 0 {
-                    rows[y][0] - 8.0 * 128.0
-                } else {
-                    rows[y][x]
-                }
-            }));
+            let column = dct(array(|y| rows[y][x]));
             unrolled::<8>(|y| {
                 let (rank, level) = (RANKS[x][y], column[y].round_product(scales[x][y]));
                 values.set(rank, level.narrow());

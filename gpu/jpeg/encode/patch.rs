@@ -30,6 +30,9 @@ impl<'a, const C: usize> Patch<'a, C> {
         corners: [[u32; 2]; LANES as usize],
         first_row: u32,
     ) -> Self {
+        let edge = pixels.cast().window(layout.width - 1, 0, 1, layout.height);
+        let tops = Ints::from_fn(|lane| (corners[lane][1] + first_row) as i32);
+        let columns = Ints::from_fn(|lane| layout.width as i32 - corners[lane][0] as i32);
         // Rows are padded to whole MCUs, so these reads stay in range.
         let (eights, across) = (pixels.cast::<[u64; C]>(), layout.mcu.across);
         let ([left, top], [right, _]) = (corners[0], corners[LANES as usize - 1]);
@@ -60,9 +63,9 @@ impl<'a, const C: usize> Patch<'a, C> {
         });
         Self {
             rows,
-            edge: pixels.cast().window(layout.width - 1, 0, 1, layout.height),
-            top: Ints::from_fn(|lane| (corners[lane][1] + first_row) as i32),
-            columns: Ints::from_fn(|lane| layout.width as i32 - corners[lane][0] as i32),
+            edge,
+            top: tops,
+            columns,
         }
     }
 

@@ -16,6 +16,12 @@ pub const MOST_BLOCKS: u32 = 256;
 
 const THREADS: usize = 192;
 
+/// Whether plain bytes take a path of their own. A warp would nearly always take both.
+const SKIPS_TESTS: PerDevice<bool> = PerDevice {
+    gpu: false,
+    cpu: true,
+};
+
 /// Where a chunk starts in the scan.
 #[derive(Clone, Copy)]
 struct Place {
@@ -139,13 +145,17 @@ fn write_share(block: &mut Block<THREADS>, words: In<u64>, share: Share, out: Ou
         } else {
             share.straddling.map_or((0, 0), |byte| (byte.into(), 1))
         };
-        (count + count_full(bytes), (bytes, count))
+        let full = count_full(bytes);
+        (count + full, (bytes, count, full))
     };
     block.append(
         &mut List::new(out),
         eights + 1,
         measure,
-        |(bytes, count), out| {
+        |(bytes, count, full), out| {
+            if SKIPS_TESTS.here() && count == 8 && full == 0 {
+                return unrolled::<8>(|k| out.push((bytes >> (8 * k)) as u8));
+            }
             unrolled::<8>(|k| {
                 if (k as u32) < count {
                     let byte = (bytes >> (8 * k)) as u8;
