@@ -150,6 +150,12 @@ impl Source<'_> {
         rows
     }
 
+    /// Hints that this quad is read soon. A processor can't foresee the rows of the next tile.
+    pub fn prefetch(&self, quad: u32, y: i32) {
+        let words = quad << self.format.depth as u32;
+        (self.rows.cast::<u32>()).prefetch(words, nearest_index(y, self.rows.height()));
+    }
+
     /// The pixel nearest to `x`, `y`.
     pub fn pixel(&self, x: i32, y: i32) -> Pixel {
         self.pixels::<1>(x, y)[0]
@@ -204,7 +210,7 @@ impl Source<'_> {
 
 /// Each lane's four samples as the bytes of a word.
 #[device]
-fn nearest_bytes(samples: [Floats; 4]) -> Ints {
+pub fn nearest_bytes(samples: [Floats; 4]) -> Ints {
     // Packing clamps what is too large.
     Ints::pack_bytes(array(|k| samples[k].at_least(Floats::splat(0.0)).round()))
 }

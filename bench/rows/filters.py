@@ -98,9 +98,25 @@ def convolve():
     return Row("Convolve 3x3", "convolve=" + ",".join(map(str, weights)), [peer])
 
 
-def sobel_pair(source, spare, out):
-    filtered("FilterSobelHorizBorder", source, spare)
-    filtered("FilterSobelVertBorder", source, out)
+def edges():
+    """NPP is timed on the two gradients alone, which it clips to bytes."""
+    sources = []
+
+    def gradients(source, down, across):
+        if not sources:
+            sources.append(source)
+        filtered("FilterSobelHorizBorder", source, down)
+        filtered("FilterSobelVertBorder", source, across)
+
+    # The inverted image gives the negative half of each gradient.
+    def length(_):
+        source, halves = sources[0], sources[0].new_empty((4, *sources[0].shape))
+        inverted = 255 - source
+        gradients(source, *halves[:2])
+        gradients(inverted, *halves[2:])
+        return (halves.float().square().sum(0).sqrt() / 4).round().byte().cpu().numpy()
+
+    return Row("Edges", "edges", [npp(gradients, align=length)])
 
 
 def pad(source, _, out):
@@ -127,8 +143,7 @@ ROWS = [
         ],
     ),
     convolve(),
-    # NPP gives the two gradients, clipped, and not their length, so only the times compare.
-    Row("Edges", "edges", [npp(sobel_pair, limit=math.inf)]),
+    edges(),
     rotation("cubic", "bicubic", CUBIC),
     rotation("linear", "bilinear", LINEAR),
     flip("Flip left and right", "h", 1, 1),

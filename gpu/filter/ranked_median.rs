@@ -10,7 +10,8 @@ use warpix_kernel::prelude::*;
 use crate::surface::{Source, Target};
 
 /// Ranks that the guess passes in one step.
-const GROUP: usize = 16;
+const GROUP: usize = PerDevice { gpu: 16, cpu: 32 }.here();
+const RUNS: usize = GROUP / LANES as usize;
 const THREADS: usize = 64;
 /// The bits that a pass sorts by, and the parts of the list that are counted side by side.
 const SPLIT: [u32; 2] = PerDevice {
@@ -27,12 +28,14 @@ pub struct Plan {
     pub side: u32,
     /// A tile's side, which is a multiple of 8.
     pub tile: u32,
-    /// The side of a square that holds a tile's windows, which is a multiple of 4.
+    /// The side of a square that holds a tile's windows, which is a multiple of 8.
     pub square: u32,
     /// The number of the first tile, counted row by row.
     pub first: u32,
     /// What makes every sample a whole number of 16 bits, or 0 if nothing does.
     pub scale: f32,
+    /// Whether a block has the shared memory for two entries for each sample, and sorts there.
+    pub sorts_in_shared: bool,
 }
 
 /// A sample, as a number that sorts as it does, and its column and row in the low and high half.
@@ -67,15 +70,41 @@ impl Plan {
     }
 }
 
+/// The shared memory that a block of [`rank`] always takes.
+pub const COUNTERS_BYTES: u32 = 64 * THREADS as u32;
+
 /// Block `x`, `y` sorts channel `x` of tile `y`. Its share of `scratch`, which is two entries for
-/// each sample, then starts with the entries in order, followed by only their places, and by each place's rank.
-#[kernel(shared = 64 * THREADS as u32)]
+/// each sample, then starts with the entries in order, followed by only their places, and by each
+/// place's rank.
+#[kernel(shared = COUNTERS_BYTES)]
 pub fn rank(block: &mut Block<THREADS>, source: Source, plan: Plan, scratch: Out<Entry>) {
-    let (format, square, count) = (source.format, plan.square, plan.square * plan.square);
-    let lists = scratch.slice(
-        (block.y() * format.channels + block.x()) * 2 * count,
-        2 * count,
-    );
+    let (square, count) = (plan.square, plan.square * plan.square);
+    let start = (block.y() * source.format.channels + block.x()) * 2 * count;
+    let lists = scratch.slice(start, 2 * count);
+    let rest = lists.slice(count, count).cast::<u32>();
+    let record = |rank: u32, entry @ Entry { place, .. }: Entry| {
+        lists.set(rank, entry);
+        rest.set(rank, place);
+        rest.set(count + (place >> 16) * square + (place & 0xffff), rank);
+    };
+    if plan.sorts_in_shared {
+        let near = block.shared(2 * count);
+        sort(block, source, plan, near, &record);
+    } else {
+        sort(block, source, plan, lists, &record);
+    }
+}
+
+/// Sorts this block's square back and forth between the halves of `lists`, ending in the first.
+#[device]
+fn sort(
+    block: &mut Block<THREADS>,
+    source: Source,
+    plan: Plan,
+    lists: View<Entry, impl Writable>,
+    record: &(impl Fn(u32, Entry) + Sync),
+) {
+    let (format, square, count) = (source.format, plan.square, lists.len() / 2);
     let (mut from, mut to) = (lists.slice(0, count), lists.slice(count, count));
     let [left, top] = plan.corner(block.y(), format.width);
     let (channel, radius) = (block.x(), plan.side as i32 / 2);
@@ -97,28 +126,23 @@ pub fn rank(block: &mut Block<THREADS>, source: Source, plan: Plan, scratch: Out
         sort_by_digit(block, from, pass * SPLIT[0], counts, to);
         (from, to) = (to, from);
     }
-
-    let (places, ranks) = (to.cast::<u32>(), to.cast::<u32>().slice(count, count));
-    block.for_each(count, |rank| {
-        let place = from.get(rank).place;
-        places.set(rank, place);
-        ranks.set((place >> 16) * square + (place & 0xffff), rank);
-    });
+    block.for_each(count, |rank| record(rank, from.get(rank)));
 }
 
 /// One pass of a radix sort, which keeps the order of entries whose digit at bit `shift` is equal.
 #[device]
-fn sort_by_digit(
+fn sort_by_digit<S: Writable>(
     block: &mut Block<THREADS>,
-    from: Out<Entry>,
+    from: View<Entry, S>,
     shift: u32,
     counts: Shared<u32>,
-    to: Out<Entry>,
+    to: View<Entry, S>,
 ) {
     let ([bits, parts], share) = (SPLIT, counts.len() / THREADS as u32);
     // Counts a part's digits. Once the counts start at the right places, that sorts its entries.
-    let count = |part: u32, then: Option<Out<Entry>>| {
-        let len = from.len().div_ceil(parts);
+    let count = |part: u32, then: Option<View<Entry, S>>| {
+        // An odd length keeps neighbouring parts in different banks.
+        let len = from.len().div_ceil(parts) | 1;
         for index in part * len..from.len().min((part + 1) * len) {
             let entry = from.get(index);
             let counter = (entry.key >> shift) % (1 << bits) * parts + part;
@@ -153,22 +177,21 @@ fn sort_by_digit(
 }
 
 /// The places of [`GROUP`] ranks.
-#[derive(Clone, Copy, Portable)]
-#[repr(C, align(16))]
-pub struct Places([u32; GROUP]);
+type Places = [Quad; GROUP / 4];
 
 /// The rank of the median of the window at `corner`. It moves `guess`, which counts groups, to that
 /// rank's, and keeps `below` the number of the window's samples in the groups before.
 #[device]
 fn settle(groups: In<Places>, corner: u32, side: u32, guess: &mut u32, below: &mut u32) -> u32 {
     // A bit for each rank that is in the window. The top bit of each half shows what doesn't borrow.
-    let members = |group: u32| {
-        const TOPS: u32 = 0x8000_8000;
-        let (Places(places), mut members) = (groups.get(group), 0u32);
-        unrolled::<GROUP>(|k| {
-            let past_start = (places[k] | TOPS) - corner;
-            let inside = past_start & !(past_start - side * 0x1_0001) & TOPS == TOPS;
-            members |= if inside { 1 << k } else { 0 };
+    let members = |group: u32| -> u32 {
+        const TOPS: i32 = 0x8000_8000u32 as i32;
+        let (places, mut members): ([Ints; RUNS], _) = (cast(groups.get(group)), 0);
+        unrolled::<RUNS>(|k| {
+            let past_start = (places[k] | TOPS) - corner as i32;
+            let past_end = past_start - side as i32 * 0x1_0001;
+            let inside = (past_start & (past_end ^ -1) & TOPS).equals(Ints::splat(TOPS));
+            members |= inside.bits() << (k as u32 * LANES);
         });
         members
     };
@@ -194,7 +217,7 @@ fn settle(groups: In<Places>, corner: u32, side: u32, guess: &mut u32, below: &m
 }
 
 /// Makes columns of tile `at.y`, from the `scratch` that [`rank`] left.
-#[kernel]
+#[kernel(min_blocks = 3)]
 pub fn select(at: Index, scratch: In<Entry>, plan: Plan, out: Target) {
     let (format, side, count) = (out.format, plan.side, plan.square * plan.square);
     let ([left, top], x) = (plan.corner(at.y, format.width), at.x * LANES);

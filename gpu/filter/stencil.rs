@@ -91,7 +91,11 @@ pub fn run(
         format,
         (origin / 4 + left) as i32 - margin as i32,
         samples.width(),
-        |quad, row| source.quads(quad, (top + row) as i32 - radius[1] as i32),
+        |quad, row| {
+            let y = (top + row) as i32 - radius[1] as i32;
+            unrolled::<4>(|row| source.prefetch(quad + QUADS, y + row as i32));
+            source.quads(quad, y)
+        },
     );
     block.for_each(COLUMNS as u32 / LANES, |item| {
         let (x, last) = (item * LANES, format.channels as i32 - 1);

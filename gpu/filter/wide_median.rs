@@ -3,14 +3,15 @@
 //!
 //! A lane slides a window down a column, with a histogram of its samples (Huang's method). It keeps
 //! a guess, which is the last median, and a count of the samples below it. Each step swaps one row
-//! of samples, and moves the guess until half are below. Updating histograms bounds its speed.
+//! of samples, and moves the guess until half are below. An item's lanes are neighbouring pixels of
+//! one channel, so a sample updates all of their histograms at once. Those updates bound its speed.
 
-use warpix_kernel::lanes::{Ints, LANES, Run};
+use warpix_kernel::lanes::{Ints, LANES, Shorts};
 use warpix_kernel::prelude::*;
 
 use crate::surface::{Source, nearest_index};
 
-/// Samples across and rows down that a block makes.
+/// Columns of samples, and rows, that a block makes.
 pub const STRIP: [u32; 2] = [64, 256];
 
 /// The distance between levels and between items, in a block's histograms. Neighbouring threads
@@ -24,57 +25,55 @@ const STRIDES: [u32; 2] = PerDevice {
 /// The 16-bit counts allow a `side` of up to 255.
 #[kernel(shared = 512 * STRIP[0])]
 pub fn median(block: &mut Block<{ STRIP[0] as usize }>, source: Source, side: u32, out: Out2d<u8>) {
-    let (rows, channels) = (source.rows.cast::<u8>(), source.format.channels);
-    let (origin, len) = (
-        source.format.left * channels,
-        source.format.width * channels,
-    );
-    let (left, top, reach) = (
-        block.x() * STRIP[0],
-        block.y() * STRIP[1],
-        side / 2 * channels,
-    );
-    let out = out.tile(left, top, STRIP[0].min(len - left), STRIP[1]);
+    let (rows, format) = (source.rows.cast::<u8>(), source.format);
+    let (top, radius) = (block.y() * STRIP[1], side as i32 / 2);
+    let out = out.tile(0, top, out.width(), STRIP[1]);
     let histograms = block.shared::<u16>(256 * STRIP[0]);
     block.fill(histograms.cast(), |_| Quad([0; 4]));
 
-    block.for_each(out.width().div_ceil(LANES), |item| {
-        let first = left + item * LANES;
-        let is_inside = (first >= reach) & (first + LANES + reach <= len);
-        let channel = Ints::from_fn(|lane| ((first + lane as u32) % channels) as i32);
-        let samples = |row: In<u8>, tap: u32| -> Run<u8> {
-            let start = (first + tap * channels).wrapping_sub(reach);
-            if is_inside {
-                return row.get_run(start);
-            }
-            let last = channel + (len - channels) as i32;
-            let places = (Ints::numbers() + start as i32).max(channel).min(last);
-            array(|lane| row.get(places.lane(lane) as u32))
-        };
-
+    let first = block.x() * (STRIP[0] / LANES);
+    let items = format.width.div_ceil(LANES) * format.channels - first;
+    block.for_each(items.min(STRIP[0] / LANES), |item| {
+        let (x, channel) = (
+            (first + item) / format.channels * LANES,
+            (first + item) % format.channels,
+        );
         let histogram = histograms.slice(item * STRIDES[1], 255 * STRIDES[0] + LANES);
         let (mut guess, mut below) = (Ints::splat(0), Ints::splat(0));
         for step in 0..out.height() + side - 1 {
-            let row = |step: u32| {
-                let y = (top + step) as i32 - side as i32 / 2;
-                rows.row(nearest_index(y, rows.height())).slice(origin, len)
-            };
+            let row =
+                |step: u32| rows.row(nearest_index((top + step) as i32 - radius, rows.height()));
             let (entering, leaving) = (row(step), row(step.saturating_sub(side)));
-            repeat(side, |tap| {
-                let mut tally = |levels: Run<u8>, change: i32| {
-                    unrolled::<{ LANES as usize }>(|lane| {
-                        let bin = u32::from(levels[lane]) * STRIDES[0] + lane as u32;
-                        histogram.set(bin, histogram.get(bin).wrapping_add(change as u16));
-                    });
-                    let is_below = Ints::from_fn(|lane| levels[lane].into()).less(guess);
-                    below = below + is_below.select(Ints::splat(change), Ints::splat(0));
+            repeat(side + LANES - 1, |tap| {
+                let pixel = format.left + nearest_index((x + tap) as i32 - radius, format.width);
+                // 1 in the lanes whose windows have this pixel.
+                let place = Ints::splat(tap as i32) - Ints::numbers();
+                let has =
+                    (((place - side as i32) & (place ^ -1)).field(31, 1)) | i32::from(LANES == 1);
+                let mut tally = |row: In<u8>, change: Ints| {
+                    let level = row.get(pixel * format.channels + channel);
+                    let bin = u32::from(level) * STRIDES[0];
+                    let counts = cast::<_, Shorts>(histogram.get_run(bin));
+                    histogram.set_run(bin, cast(counts + change.narrow()));
+                    below = below
+                        + Ints::splat(level.into())
+                            .less(guess)
+                            .select(change, Ints::splat(0));
                 };
-                tally(samples(entering, tap), 1);
-                tally(samples(leaving, tap), -i32::from(step >= side));
+                tally(entering, has);
+                if step >= side {
+                    tally(leaving, Ints::splat(0) - has);
+                }
             });
             if let Some(y) = step.checked_sub(side - 1) {
                 (guess, below) = settle(histogram, (side * side / 2) as i32, guess, below);
-                (out.row(y)).set_run(item * LANES, array(|lane| guess.lane(lane) as u8));
+                for lane in 0..LANES {
+                    out.set(
+                        (x + lane) * format.channels + channel,
+                        y,
+                        guess.lane(lane as usize) as u8,
+                    );
+                }
             }
         }
     });

@@ -159,18 +159,18 @@ fn weigh_strip(
         });
         return sum;
     }
-    gpu_unrolled::<STRIP>(|tap| {
-        if Ints::splat(tap as i32).less(count).any() {
-            let mut pixels = [[0.0; 4]; LANES as usize];
-            for (lane, pixel) in pixels.iter_mut().enumerate() {
-                if (tap as i32) < count.lane(lane) {
-                    *pixel = source.pixel(x.lane(lane) + tap as i32, y.lane(lane));
-                }
+    let (mut weights, mut tap) = (*weights, 0);
+    while (tap < STRIP as i32) & Ints::splat(tap).less(count).any() {
+        let mut pixels = [[0.0; 4]; LANES as usize];
+        for (lane, pixel) in pixels.iter_mut().enumerate() {
+            if tap < count.lane(lane) {
+                *pixel = source.pixel(x.lane(lane) + tap, y.lane(lane));
             }
-            let pixel = Ints::from_quads(|lane| cast(pixels[lane]));
-            sum = array(|k| pixel[k].as_floats().fma(weights[tap], sum[k]));
         }
-    });
+        let pixel = Ints::from_quads(|lane| cast(pixels[lane]));
+        sum = array(|k| pixel[k].as_floats().fma(weights[0], sum[k]));
+        (weights, tap) = (array(|k| weights[(k + 1) % STRIP]), tap + 1);
+    }
     sum
 }
 

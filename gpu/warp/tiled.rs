@@ -173,7 +173,7 @@ impl Plan {
 
 /// Each block makes a tile with a filter of `TAPS` by `TAPS`. A lane takes `G` pixels at a time,
 /// which is how many texels fill a quad.
-#[kernel((T, G) in [(i32, 4), (Quad, 1)], TAPS in [2, 4, 6], min_blocks = const { if TAPS > 2 { 3 } else { 0 } })]
+#[kernel((T, G) in [(i32, 4), (Quad, 1)], TAPS in [2, 4, 6], min_blocks = const { if TAPS == 4 || (TAPS == 6 && G == 1) { 3 } else { 0 } })]
 pub fn warp<T: Texel, const G: usize, const TAPS: usize>(
     block: &mut Block,
     source: Source,

@@ -192,6 +192,7 @@ fn check_small_windows(stream: &Stream, source: &Raster) {
         [0.0, 3.0, 1.0, 0.0, 4.0],
     ];
     check_matrix(stream, source, &wide);
+    check_matrix(stream, source, &wide.map(|row| row.map(f64::exp)));
     check_matrix(stream, source, &[[1.0], [0.0], [-1.0]]);
     check_matrix(
         stream,
@@ -273,6 +274,8 @@ fn wide_squares_match_the_reference(stream: &Stream) {
     let (source, mut widest) = (noise(Size::new(35, 3), RGBA16), [[1.0; 31]; 31]);
     widest[4][7] = 90.0;
     check_matrix(stream, &source, &widest);
+    widest[4][7] = -64.0;
+    check_matrix(stream, &noise(Size::new(90, 3), RGB8), &widest);
 }
 
 #[device_test(cpu, gpu)]
@@ -290,9 +293,10 @@ fn a_matrix_that_separates_matches_the_reference(stream: &Stream) {
 
 #[device_test(cpu, gpu)]
 fn weights_of_any_size_clip(stream: &Stream) {
-    for weight in [999.0, 1e5] {
+    for weight in [0.0, 999.0, 1e5] {
         let source = noise(Size::new(19, 5), RGB8);
         check_matrix(stream, &source, &[[-weight, 0.0, weight]]);
+        check_matrix(stream, &source, &[[-weight, 0.0, 0.0, 0.0, weight]]);
     }
 }
 

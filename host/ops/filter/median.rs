@@ -1,11 +1,11 @@
 //! `--median`.
 
 use warpix_gpu::filter::median::{of_9, of_25};
-use warpix_gpu::filter::ranked_median::{Plan, rank, select};
+use warpix_gpu::filter::ranked_median::{COUNTERS_BYTES, Entry, Plan, rank, select};
 use warpix_gpu::filter::wide_median::{self, STRIP};
 use warpix_kernel::PerDevice;
 use warpix_kernel::lanes::LANES_ON;
-use warpix_runtime::{Blocks, Items};
+use warpix_runtime::{Blocks, Items, MAX_SHARED_BYTES};
 
 use super::stencil_grid;
 use crate::frame::Frame;
@@ -42,8 +42,10 @@ impl Operation for Median {
                 of_25(source, target(&mut out)),
             )?,
             _ if is_opaque_bytes(frame) => {
+                let lanes = stream.pick(LANES_ON);
+                let items = size.width.div_ceil(lanes) * source.format.channels;
                 let grid = Blocks::new_2d(
-                    (size.width * source.format.channels).div_ceil(STRIP[0]),
+                    items.div_ceil(STRIP[0] / lanes),
                     size.height.div_ceil(STRIP[1]),
                 );
                 stream.launch(grid, wide_median::median(source, side, out.view_mut()))?;
@@ -61,7 +63,18 @@ fn by_ranks(frame: &Frame, side: u32, out: &mut Frame) -> Result<()> {
         .clamp(24, 256)
         .min(size.width.max(size.height))
         .next_multiple_of(8);
-    let square = (tile + side - 1).next_multiple_of(4);
+    // It is worth a smaller tile to sort in shared memory.
+    let sample_bytes = 2 * size_of::<Entry>() as u32;
+    let roomiest =
+        ((stream.pick(MAX_SHARED_BYTES) - COUNTERS_BYTES) / sample_bytes).isqrt() / 8 * 8;
+    let fitting = (roomiest + 1).saturating_sub(side) / 8 * 8;
+    let sorts_in_shared = 3 * fitting >= side;
+    let tile = if sorts_in_shared {
+        tile.min(fitting)
+    } else {
+        tile
+    };
+    let square = (tile + side - 1).next_multiple_of(8);
     let scale = match (pixel.depth, pixel.channels.has_alpha()) {
         (Depth::U8, _) => u8::MAX.into(),
         (Depth::U16, false) => 1.0,
@@ -72,6 +85,7 @@ fn by_ranks(frame: &Frame, side: u32, out: &mut Frame) -> Result<()> {
     let tiles = size.width.div_ceil(tile) * size.height.div_ceil(tile);
     let samples = square * square * channels;
     let at_once = (stream.pick(SORTED_AT_ONCE) / samples).clamp(1, tiles);
+    let shared = u32::from(sorts_in_shared) * square * square * sample_bytes;
     let mut scratch = stream.buffer((2 * at_once * samples) as usize)?;
     for first in (0..tiles).step_by(at_once as usize) {
         let (plan, tiles) = (
@@ -81,11 +95,12 @@ fn by_ranks(frame: &Frame, side: u32, out: &mut Frame) -> Result<()> {
                 square,
                 first,
                 scale,
+                sorts_in_shared,
             },
             at_once.min(tiles - first),
         );
         stream.launch(
-            Blocks::new_2d(channels, tiles),
+            Blocks::new_2d(channels, tiles).with_shared(shared),
             rank(source, plan, scratch.view_mut()),
         )?;
         let columns = Items::new_2d(tile / stream.pick(LANES_ON), tiles);

@@ -72,6 +72,13 @@ pub fn dot_bytes(bytes: i32, weights: [i32; 2], addend: i32) -> i32 {
 }
 
 #[inline(always)]
+pub fn dot_signed_bytes(bytes: i32, weights: i32, addend: i32) -> i32 {
+    let (bytes, weights) = (bytes.to_le_bytes(), weights.to_le_bytes());
+    let product = |k: usize| i32::from(bytes[k]) * i32::from(weights[k] as i8);
+    addend.wrapping_add((0..4).map(product).sum())
+}
+
+#[inline(always)]
 pub fn plus_byte(address: SharedAddress, word: i32, byte: u32) -> SharedAddress {
     address.offset(((word >> (8 * byte)) as u8).into())
 }

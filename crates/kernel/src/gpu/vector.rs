@@ -49,6 +49,11 @@ pub fn dot_bytes(bytes: i32, weights: [i32; 2], addend: i32) -> i32 {
 }
 
 #[inline(always)]
+pub fn dot_signed_bytes(bytes: i32, weights: i32, addend: i32) -> i32 {
+    instruction!("dp4a.u32.s32 {}, {}, {}, {};", bytes, weights, addend)
+}
+
+#[inline(always)]
 pub fn plus_byte(address: SharedAddress, word: i32, byte: u32) -> SharedAddress {
     SharedAddress(instruction!(
         "dp4a.u32.u32 {}, {}, {}, {};",

@@ -144,6 +144,14 @@ impl Mask {
         cast(self.0.choose(cast(yes), cast(no)))
     }
 
+    /// A bit for each lane, the first lowest.
+    pub fn bits(self) -> u32 {
+        vector!(
+            avx2: _mm256_movemask_ps(_mm256_castsi256_ps(self.0.0)) as u32,
+            each: (0..LANES).map(|lane| u32::from(self.0.lane(lane as usize) != 0) << lane).sum::<u32>(),
+        )
+    }
+
     /// Whether any lane is set.
     pub fn any(self) -> bool {
         vector!(

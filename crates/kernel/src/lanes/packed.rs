@@ -47,6 +47,19 @@ impl Ints {
         )
     }
 
+    /// `addend` plus each of a lane's unsigned bytes times its weight, in one instruction on a GPU.
+    /// A weight must be from -64 to 64, or devices may differ.
+    pub fn dot_signed_bytes(self, weights: [i8; 4], addend: Self) -> Self {
+        let weights: i32 = crate::cast(weights);
+        vector!(
+            avx2: {
+                let pairs = _mm256_maddubs_epi16(self.0, _mm256_set1_epi32(weights));
+                addend + Self(_mm256_madd_epi16(pairs, _mm256_set1_epi16(1)))
+            },
+            each: Self::from_fn(|lane| target::dot_signed_bytes(self.lane(lane), weights, addend.lane(lane))),
+        )
+    }
+
     /// `addend` plus each of a lane's unsigned bytes times its weight.
     pub fn dot_bytes(self, weights: [i16; 4], addend: i32) -> Self {
         let pair =

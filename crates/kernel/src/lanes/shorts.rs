@@ -22,6 +22,22 @@ impl Shorts {
     }
 }
 
+/// It wraps.
+#[device]
+impl core::ops::Add for Shorts {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        vector!(
+            avx2: {
+                let [a, b] = core::mem::transmute::<[Self; 2], [__m128i; 2]>([self, other]);
+                core::mem::transmute::<__m128i, Self>(_mm_add_epi16(a, b))
+            },
+            each: Self(array(|lane| self.0[lane].wrapping_add(other.0[lane]))),
+        )
+    }
+}
+
 #[device]
 impl Ints {
     /// The same values, each of which must fit in an `i16`.

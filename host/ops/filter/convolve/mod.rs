@@ -1,23 +1,23 @@
 //! `--convolve` and `--edges`.
 
+mod three_by_three;
+mod whole_weights;
+
 use std::str::FromStr;
 use std::sync::Arc;
 
 use warpix_gpu::filter::convolve::{convolve, edges};
-use warpix_gpu::filter::three_by_three::{self, LARGEST_WEIGHT, ROWS, Rule, TILE};
 use warpix_gpu::sample::has_alpha;
 use warpix_gpu::surface::{Source, Target};
-use warpix_kernel::lanes::LANES_ON;
-use warpix_runtime::Blocks;
 
+use self::whole_weights::WholeWeights;
 use super::stencil_grid;
 use crate::frame::Frame;
-use crate::ops::dispatch::with_const;
-use crate::ops::surface::{raw_source, raw_target, source_in_place, target};
+use crate::ops::surface::{is_opaque_bytes, raw_source, raw_target, source_in_place, target};
 use crate::ops::{Context, Operation, Result, Spec};
 use crate::raster::{Depth, PixelType};
 
-/// From this many weights on, two passes are faster than one.
+/// From this many weights on, two passes are faster than one, or from four times as many if they are whole.
 const LARGE: usize = 81;
 /// The longest side of a matrix whose tile fits in shared memory.
 const LONGEST_SIDE: usize = 31;
@@ -44,6 +44,7 @@ pub struct Convolve {
     /// The columns of the window, which is the matrix turned half round.
     columns: Vec<Vec<f32>>,
     sums_to_zero: bool,
+    whole: Option<WholeWeights>,
 }
 
 impl Convolve {
@@ -71,8 +72,10 @@ impl Convolve {
                 .map(|row| (row[x] / divisor) as f32)
                 .collect()
         };
+        let columns: Vec<_> = (0..width).rev().map(column).collect();
         Ok(Self {
-            columns: (0..width).rev().map(column).collect(),
+            whole: WholeWeights::new(&columns),
+            columns,
             sums_to_zero,
         })
     }
@@ -105,24 +108,6 @@ impl FromStr for Convolve {
 }
 
 impl Convolve {
-    /// The same window as 3x3 weights, if the kernel for those takes it.
-    fn three_by_three(&self) -> Option<Rule> {
-        let (width, height) = (self.columns.len(), self.columns[0].len());
-        let is_mild = |weight: &f32| weight.abs() <= LARGEST_WEIGHT;
-        let mut weights = [[0.0; 3]; 3];
-        if width > 3 || height > 3 || !self.columns.iter().flatten().all(is_mild) {
-            return None;
-        }
-        for (to, column) in weights[1 - width / 2..].iter_mut().zip(&self.columns) {
-            to[1 - height / 2..][..height].copy_from_slice(column);
-        }
-        Some(Rule {
-            weights,
-            sobel: false,
-            keep_alpha: self.sums_to_zero,
-        })
-    }
-
     /// A column and a row whose product is the matrix, if it is large and has them.
     fn factors(&self) -> Option<[Self; 2]> {
         let size = |column: &[f32]| column.iter().map(|weight| weight.abs()).sum::<f32>();
@@ -135,7 +120,13 @@ impl Convolve {
         };
         let separates =
             down.len() * across.len() >= LARGE && self.columns.iter().zip(&across).all(is_multiple);
-        separates.then(|| [vec![down.clone()], across].map(|columns| Self { columns, ..*self }))
+        separates.then(|| {
+            [vec![down.clone()], across].map(|columns| Self {
+                columns,
+                whole: None,
+                ..*self
+            })
+        })
     }
 
     fn launch(&self, context: &mut Context, source: Source, out: Target) -> Result<()> {
@@ -155,11 +146,18 @@ impl Convolve {
 impl Operation for Convolve {
     fn apply(&self, context: &mut Context, frame: &Frame) -> Result<Frame> {
         let (stream, size, pixel) = (frame.stream(), frame.size(), frame.pixel_type());
-        if let Some(rule) = self.three_by_three().filter(|_| pixel.depth != Depth::F32) {
-            return three_by_three(frame, rule);
+        let small = three_by_three::weights(&self.columns, self.sums_to_zero);
+        if let Some(weights) = small.filter(|_| pixel.depth != Depth::F32) {
+            return three_by_three::convolve(frame, weights);
+        }
+        let factors = self.factors();
+        let weights = self.columns.len() * self.columns[0].len();
+        let is_faster = is_opaque_bytes(frame) && (factors.is_none() || weights < 4 * LARGE);
+        if let Some(whole) = self.whole.as_ref().filter(|_| is_faster) {
+            return whole.apply(context, frame);
         }
         let mut out = Frame::new(stream, size, pixel)?;
-        match self.factors() {
+        match factors {
             None => self.launch(context, source_in_place(frame), target(&mut out))?,
             Some([down, across]) => {
                 let mut floats =
@@ -172,22 +170,6 @@ impl Operation for Convolve {
     }
 }
 
-/// `frame` must have 8 or 16 bits.
-fn three_by_three(frame: &Frame, rule: Rule) -> Result<Frame> {
-    let (stream, size, pixel) = (frame.stream(), frame.size(), frame.pixel_type());
-    let mut out = Frame::new(stream, size, pixel)?;
-    let grid = Blocks::new_2d(
-        (size.width * pixel.bytes() as u32).div_ceil(16 * stream.pick(LANES_ON) * TILE[0]),
-        size.height.div_ceil(stream.pick(ROWS) * TILE[1]),
-    );
-    let (source, rows) = (frame.view().cast(), out.view_mut().cast());
-    with_const!(pixel.channels.count(), C in [1, 2, 3, 4] => match pixel.depth {
-        Depth::U8 => stream.launch(grid, three_by_three::filter::<u8, C>(source, size.width, rule, rows)),
-        _ => stream.launch(grid, three_by_three::filter::<u16, C>(source, size.width, rule, rows)),
-    })?;
-    Ok(out)
-}
-
 /// The length of each colour's Sobel gradient. A step from black to white gives white, and alpha is left alone.
 #[derive(Clone, Copy, Debug)]
 pub struct Edges;
@@ -195,12 +177,7 @@ pub struct Edges;
 impl Operation for Edges {
     fn apply(&self, _: &mut Context, frame: &Frame) -> Result<Frame> {
         if frame.pixel_type().depth != Depth::F32 {
-            let rule = Rule {
-                weights: Default::default(),
-                sobel: true,
-                keep_alpha: true,
-            };
-            return three_by_three(frame, rule);
+            return three_by_three::edges(frame);
         }
         let (source, stream) = (source_in_place(frame), frame.stream());
         let mut out = Frame::new(stream, frame.size(), frame.pixel_type())?;
