@@ -95,7 +95,14 @@ pub fn find_leaps(i: Index, tables: Tables, most_bits: In<u32>, leaps: Out<Leap>
     };
     let is_value = |code: Code| code.advance() < Code::END_OF_BLOCK;
 
-    let head = code_at(0, if table % 2 == 0 { Kind::Dc } else { Kind::Ac });
+    let head = code_at(
+        0,
+        if table.is_multiple_of(2) {
+            Kind::Dc
+        } else {
+            Kind::Ac
+        },
+    );
     let (mut bits, mut advance) = (head.bits(), head.advance());
     let (mut places, mut values) = ([0; 2], [0; 2]);
     if is_value(head) {

@@ -65,25 +65,18 @@ pub fn read_band(
     doubts: Doubts,
 ) {
     let tables = block.shared(STINT);
-    let start = |block: u32| {
-        layout
-            .component_of(block % layout.mcu_blocks().max(1))
-            .min(1)
-            * 2
-            * LEAPS
-    };
+    let is_chroma = |block: u32| block % layout.mcu_blocks().max(1) >= layout.luma_blocks();
+    let start = |block: u32| is_chroma(block) as u32 * 2 * LEAPS;
     block.fill(tables, |k| {
         [start(k) + LEAPS, (start(k) + LEAPS) ^ start(k + 1)]
     });
+    let reader = Reader {
+        scan,
+        layout,
+        tables,
+    };
     block.for_each(1, |_| {
-        let (reader, mut reached) = (
-            Reader {
-                scan,
-                layout,
-                tables,
-            },
-            cursor.get(0),
-        );
+        let mut reached = cursor.get(0);
         let is_clean = doubts.0.get(Doubt::Blocks as u32) == 0
             && reader
                 .read_mcus(&mut reached, mcus, levels.cast())
@@ -156,7 +149,11 @@ impl Reader<'_> {
         };
         let (mut next, mut window) = (wanted.start, bits_from(bytes, at));
         let [rest, _] = tables(next);
-        let mut table = if next % 64 == 0 { rest - LEAPS } else { rest };
+        let mut table = if next.is_multiple_of(64) {
+            rest - LEAPS
+        } else {
+            rest
+        };
         // Two leaps share one load of bits.
         let mut leap = |reloads: bool| {
             require(next < wanted.end)?;
@@ -188,7 +185,11 @@ impl Reader<'_> {
     fn read_code(&self, window: Window, next: u32, levels: Out<i16>) -> Option<Code> {
         let tables = self.scan.tables;
         let component = (self.layout).component_of(next / 64 % self.layout.mcu_blocks().max(1));
-        let kind = if next % 64 == 0 { Kind::Dc } else { Kind::Ac };
+        let kind = if next.is_multiple_of(64) {
+            Kind::Dc
+        } else {
+            Kind::Ac
+        };
         let code = tables.of(component, kind, 1).get(tables.shape.slot(window));
         if code.advance() != Code::END_OF_BLOCK {
             let (place, level) = (next % 64 + code.advance() - 1, code.value(window));
