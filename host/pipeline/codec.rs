@@ -34,6 +34,14 @@ pub(super) fn decode(stream: &Stream, file: &[u8], options: &DecodeOptions) -> R
     })
 }
 
+/// Without AVX2 the kernels go lane by lane, at a fraction of the library's speed.
+fn lacks_vectors() -> bool {
+    #[cfg(target_arch = "x86_64")]
+    return !is_x86_feature_detected!("avx2");
+    #[cfg(not(target_arch = "x86_64"))]
+    return false;
+}
+
 /// `None` unless `file` is a clean JPEG of a kind that the kernels take.
 fn decode_jpeg_in_kernels(
     stream: &Stream,
@@ -43,7 +51,7 @@ fn decode_jpeg_in_kernels(
     let Ok(markers) = Markers::read(file) else {
         return Ok(None);
     };
-    if !stream.device().is_gpu() && markers.frame.size.area() < FEW_PIXELS {
+    if !stream.device().is_gpu() && (markers.frame.size.area() < FEW_PIXELS || lacks_vectors()) {
         return Ok(None);
     }
     let Some(plan) = decoder::Plan::new(&markers) else {
