@@ -60,8 +60,14 @@ pub fn to_byte(table: Shared<u8>, linear: Floats) -> Ints {
 /// from 0 to 1. A negative input gives the curve's value at 0.
 #[device]
 pub fn cubic(table: In<Quad>, value: Floats) -> Floats {
+    cubic_from(table, Ints::splat(0), value)
+}
+
+/// As [`cubic`], where each lane's table starts at its own entry of `tables`.
+#[device]
+pub fn cubic_from(tables: In<Quad>, starts: Ints, value: Floats) -> Floats {
     let position = CUBIC.position(value);
-    let coefficients = table.gather(position >> (23 - CUBIC.bits));
+    let coefficients = tables.gather(starts + (position >> (23 - CUBIC.bits)));
     let t = ((position << CUBIC.bits).field(0, 23) | 1f32.to_bits() as i32).as_floats() - 1.0;
     let mut sum = coefficients[3].as_floats();
     unrolled::<3>(|k| sum = sum.fma(t, coefficients[2 - k].as_floats()));

@@ -98,7 +98,7 @@ pub fn reciprocal_alpha(alpha: Floats, full: f32) -> Floats {
 
 /// Zero for a NaN, and the largest float for an infinity, so that neither spreads or upsets an order.
 #[device]
-fn finite(value: Floats) -> Floats {
+pub fn finite(value: Floats) -> Floats {
     value.clamp(0.0, f32::MAX)
         + value
             .at_most(Floats::splat(0.0))

@@ -37,6 +37,20 @@ def gaussian(name, sigma, *more_peers):
     return Row(name, f"blur={sigma}", [*peers, *more_peers])
 
 
+def sharpen(sigma):
+    radius, scratch = math.ceil(3 * sigma), torch.empty(1 << 20, dtype=torch.uint8, device="cuda")
+    bell = torch.exp(-0.5 * (torch.arange(-radius, radius + 1, device="cuda") / sigma) ** 2)
+    matrix = -torch.outer(bell, bell) / bell.sum() ** 2
+    matrix[radius, radius] += 2
+
+    def unsharp(source, _, out):
+        mask = map(c_float, (radius, sigma, 1, 0))
+        npp_function("FilterUnsharpBorder_8u_C3R")(*plane(source), Pair(0, 0), *plane(out), size(source), *mask, REPLICATE, scratch)
+
+    as_one_matrix = bordered("FilterBorder32f", matrix, Pair(*matrix.shape), Pair(radius, radius), limit=1)
+    return Row(f"Sharpen, sigma {sigma}", f"sharpen={sigma}", [npp(unsharp, limit=1), as_one_matrix])
+
+
 def median(side):
     scratch, mask = torch.empty(1 << 20, dtype=torch.uint8, device="cuda"), Pair(side, side)
 
@@ -129,7 +143,7 @@ ROWS = [
     gaussian("Gaussian 5x5", 0.66, bordered("FilterGaussBorder", MASK_5X5, limit=2)),
     gaussian("Gaussian, sigma 3", 3),
     gaussian("Gaussian, sigma 10", 10),
-    Row("Sharpen, sigma 1", "sharpen=1", []),
+    sharpen(1),
     median(3),
     median(5),
     dilate(5),

@@ -1,10 +1,10 @@
-//! Filters that are one pass down the columns and one along the rows, in one launch.
+//! Dilates or erodes with one pass down the columns and one along the rows, in one launch.
 //!
 //! A block makes [`ROWS`] rows of a tile. It filters the source's columns into shared memory, and
 //! then those rows. In both passes an item makes four neighbouring outputs, so each load serves four.
 //!
-//! With a maximum for the sum, and weights that are added, a convolution is a dilation. So one
-//! kernel blurs, sharpens, dilates and erodes. Arithmetic bounds its speed.
+//! With a maximum for the sum, and weights that are added, a convolution is a dilation. Arithmetic
+//! bounds its speed.
 
 use warpix_kernel::lanes::{Floats, LANES};
 use warpix_kernel::prelude::*;
@@ -46,55 +46,8 @@ pub const fn shared_bytes(width: u32, radius: u32, channels: u32) -> u32 {
     16 * ROWS * ((input | 1) + (output | 1))
 }
 
-/// How far a sample moves away from its blurred value.
-#[derive(Clone, Copy, Argument)]
-#[repr(C)]
-pub struct Unsharp<'a> {
-    /// The image before the blur.
-    pub original: Source<'a>,
-    /// The share of the difference to add. Zero gives the blur itself.
-    pub amount: f32,
-    /// Smaller differences are left alone.
-    pub threshold: f32,
-}
-
-/// Each block makes [`ROWS`] rows of `tile_width` pixels of weighted sums.
-#[kernel(min_blocks = 6)]
-pub fn blur(
-    block: &mut Block<128>,
-    source: Source,
-    lines: [Line; 2],
-    unsharp: Unsharp,
-    tile_width: u32,
-    out: Target,
-) {
-    let add = |sum: Floats, sample: Floats, weight: Floats| sample.fma(weight, sum);
-    filter(
-        block,
-        source,
-        lines,
-        tile_width,
-        out,
-        (0.0, [add; 2]),
-        |quad, y, blurred| {
-            if unsharp.amount == 0.0 {
-                return blurred;
-            }
-            let [original] = unsharp.original.quads(quad, y as i32);
-            array(|k| {
-                let detail = original[k] - blurred[k];
-                let sharp = detail.fma(Floats::splat(unsharp.amount), original[k]);
-                detail
-                    .abs()
-                    .less(Floats::splat(unsharp.threshold))
-                    .select(original[k], sharp)
-            })
-        },
-    );
-}
-
-/// As [`blur`], for the largest sample of each window, or if `sign` is -1 the smallest. Weights are
-/// zero inside the window, and minus infinity outside it.
+/// Each block makes [`ROWS`] rows of `tile_width` pixels, with the largest sample of each window, or
+/// if `sign` is -1 the smallest. Weights are zero inside the window, and minus infinity outside it.
 #[kernel(min_blocks = 6)]
 pub fn extreme(
     block: &mut Block<128>,
@@ -104,32 +57,11 @@ pub fn extreme(
     tile_width: u32,
     out: Target,
 ) {
-    let add = |sign: f32| {
-        move |most: Floats, sample: Floats, weight: Floats| {
-            sample.fma(Floats::splat(sign), weight).at_least(most)
-        }
-    };
-    let sum = (f32::NEG_INFINITY, [add(1.0), add(sign)]);
-    filter(block, source, lines, tile_width, out, sum, |_, _, most| {
-        array(|k| most[k] * sign)
-    });
-}
-
-/// `empty` is a sum of nothing, and `across` and `down` add a weighted sample in each pass.
-#[device]
-fn filter(
-    block: &mut Block<128>,
-    source: Source,
-    [xs, ys]: [Line; 2],
-    tile_width: u32,
-    out: Target,
-    (empty, [across, down]): (f32, [impl Fn(Floats, Floats, Floats) -> Floats + Sync; 2]),
-    finish: impl Fn(u32, u32, Samples) -> Samples + Sync,
-) {
+    let [xs, ys] = lines;
     let (channels, top, empty) = (
         source.format.channels,
         block.y() * ROWS,
-        Floats::splat(empty),
+        Floats::splat(f32::NEG_INFINITY),
     );
     let (quads, margin) = (tile_width / 4 * channels, halo(xs.radius) / 4 * channels);
     let left = block.x() * quads;
@@ -154,9 +86,7 @@ fn filter(
                 let weights = ys.weights.slice(skipped + 4 * batch, 4);
                 unrolled::<4>(|step| {
                     let Weights(weights) = weights.get(step as u32);
-                    sums = array(|y| {
-                        array(|k| down(sums[y][k], rows[step][k], Floats::splat(weights[y])))
-                    });
+                    sums = array(|y| array(|k| add(sums[y][k], rows[step][k], sign, weights[y])));
                 });
             }
             sums
@@ -166,13 +96,23 @@ fn filter(
     block.for_each_2d(ROWS / LANES, tile_width / 4, |rows, group| {
         let place = [group * channels, rows * LANES];
         match channels {
-            1 => along_rows::<1>(tall, xs, place, wide, empty, &across),
-            2 => along_rows::<2>(tall, xs, place, wide, empty, &across),
-            3 => along_rows::<3>(tall, xs, place, wide, empty, &across),
-            _ => along_rows::<4>(tall, xs, place, wide, empty, &across),
+            1 => along_rows::<1>(tall, xs, place, wide, empty),
+            2 => along_rows::<2>(tall, xs, place, wide, empty),
+            3 => along_rows::<3>(tall, xs, place, wide, empty),
+            _ => along_rows::<4>(tall, xs, place, wide, empty),
         }
     });
-    tile::store(block, wide, out, [left, top], quads, finish);
+    tile::store(block, wide, out, [left, top], quads, |_, _, most| {
+        array(|k| most[k] * sign)
+    });
+}
+
+/// A step of a sum, in which the largest takes the place of the total.
+#[device]
+fn add(most: Floats, sample: Floats, sign: f32, weight: f32) -> Floats {
+    sample
+        .fma(Floats::splat(sign), Floats::splat(weight))
+        .at_least(most)
 }
 
 /// Makes four pixels, which are `C` quads from `quad` on. Each lane takes a row, from `row` down.
@@ -183,7 +123,6 @@ fn along_rows<const C: usize>(
     [quad, row]: [u32; 2],
     to: Shared2d<Quad>,
     empty: Floats,
-    add: &impl Fn(Floats, Floats, Floats) -> Floats,
 ) {
     let run = from.flatten();
     let mut sums = [[empty; C]; 4];
@@ -195,8 +134,7 @@ fn along_rows<const C: usize>(
             (cast(quads), line.weights.slice(4 * batch, 4));
         gpu_unrolled::<4>(|step| {
             let Weights(weights) = weights.get(step as u32);
-            sums =
-                array(|x| array(|k| add(sums[x][k], pixels[step][k], Floats::splat(weights[x]))));
+            sums = array(|x| array(|k| add(sums[x][k], pixels[step][k], 1.0, weights[x])));
         });
     }
     let quads: [Samples; C] = cast(sums);

@@ -31,8 +31,20 @@ pub fn load<const THREADS: usize>(
                 .set_lanes(item * LANES, 1, cast(rows[row]))
         });
     });
+    repeat_edges(block, tile, format, left, quads);
+}
 
-    // From here on, columns are samples.
+/// The last step of [`load`]: fills what lies outside the image with the edge pixel.
+#[device]
+pub fn repeat_edges<const THREADS: usize>(
+    block: &mut Block<THREADS>,
+    tile: Shared2d<Quad>,
+    format: Format,
+    left: i32,
+    quads: u32,
+) {
+    let origin = (format.left * format.channels) as i32;
+    // Here columns are samples.
     let (samples, channels) = (tile.cast::<f32>(), format.channels);
     let (start, end) = (
         (origin - 4 * left).max(0) as u32,

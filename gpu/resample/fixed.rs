@@ -1,4 +1,4 @@
-//! Resamples opaque 8-bit pixels in fixed point, in one launch.
+//! Resamples, blurs or sharpens opaque 8-bit pixels in fixed point, in one launch.
 //!
 //! Summing down columns is the easy direction: every lane of a vector shares one weight. So a block
 //! sums down the columns of its tile, turns the result on its side, sums down the columns again, and
@@ -6,7 +6,7 @@
 //!
 //! Like Pillow, it rounds to 8 bits between the two sums.
 
-use warpix_kernel::lanes::{BYTES, Bytes, Sums};
+use warpix_kernel::lanes::{BYTES, Bytes, LANES, Sums};
 use warpix_kernel::prelude::*;
 
 /// A weight's fraction bits. The weights of one output add up to exactly 1.
@@ -99,16 +99,22 @@ impl<'a> Staged<'a> {
         x: u32,
         top: u32,
     ) -> [Bytes; GROUP] {
-        let pairs = self.from.pairs;
-        let window = source.column(x, self.first.get(group) - top, 2 * pairs);
         let mut sums = [Sums::splat(1 << (FRACTION_BITS - 1)); GROUP];
-        window.for_each_pair(
-            self.weights.slice(self.from.row_of(group) * pairs, pairs),
-            |[upper, lower], WeightPairs(weights)| {
-                let pairs = upper.zip(lower);
-                sums = array(|output| sums[output].add_products(pairs, weights[output]));
-            },
-        );
+        let mut add = |pairs: u32| {
+            let window = source.column(x, self.first.get(group) - top, 2 * pairs);
+            window.for_each_pair(
+                self.weights.slice(self.from.row_of(group) * pairs, pairs),
+                |[upper, lower], WeightPairs(weights)| {
+                    let pairs = upper.zip(lower);
+                    sums = array(|output| sums[output].add_products(pairs, weights[output]));
+                },
+            );
+        };
+        // Steps come in fours, twos and ones, so a GPU would wait twice for the loads of a 5x5 blur.
+        match self.from.pairs {
+            3 if LANES == 1 => add(3),
+            pairs => add(pairs),
+        }
         array(|output| sums[output].narrow(FRACTION_BITS))
     }
 }
@@ -147,13 +153,15 @@ impl Tile {
 /// Small blocks, and many of them, keep a multiprocessor busy while each waits at its barriers.
 const THREADS: usize = 128;
 
-/// Each block makes [`BYTES`] rows of `tile_width` pixels.
+/// Each block makes [`BYTES`] rows of `tile_width` pixels. With an `amount` above 0, the sums are a
+/// blur, and each sample moves that many times its difference away from it.
 #[kernel(C in [1, 3], min_blocks = 5)]
 pub fn resample<const C: u32>(
     block: &mut Block<THREADS>,
     source: In2d<u8>,
     xs: Axis,
     ys: Axis,
+    amount: f32,
     tile_width: u32,
     out: Out2d<u8>,
 ) {
@@ -180,8 +188,9 @@ pub fn resample<const C: u32>(
     let span = xs.first.get(xs.first.len() - 1) + 2 * xs.from.pairs - start;
     let skipped = start * C / BYTES;
     let vectors = ((start + span) * C).div_ceil(BYTES) - skipped;
-    let turned = block.shared::<Bytes>(vectors * BYTES);
-    let sums = block.shared::<Bytes>(turned.len().max(width * C));
+    let len = (vectors * BYTES).max(width * C);
+    let spare = block.shared::<Bytes>(if amount > 0.0 { len } else { vectors * BYTES });
+    let (turned, sums) = (spare.slice(0, vectors * BYTES), block.shared::<Bytes>(len));
 
     let (source, tall) = (source.cast::<Bytes>(), sums.rows(vectors, BYTES));
     block.fill_rows(tall, |x, group| ys.apply(group, source, skipped + x, 0));
@@ -192,5 +201,22 @@ pub fn resample<const C: u32>(
     block.fill_rows(sums.rows(C, width), |channel, group| {
         xs.apply(group, pixels, channel, start)
     });
-    block.transpose_back(sums.rows(1, width * C).cast(), out);
+    let sums = sums.rows(1, width * C).cast();
+    if amount == 0.0 {
+        return block.transpose_back(sums, out);
+    }
+
+    let (out, blurred) = (out.cast::<Bytes>(), spare.rows(width * C / BYTES, BYTES));
+    block.transpose_back(sums, blurred.cast());
+    let source = source.window(left * C / BYTES, top, out.width(), out.height());
+    // The sample's own weight can be 2, which takes one more whole bit.
+    let bits = FRACTION_BITS - 1;
+    let away = (amount * (1 << bits) as f32) as u32;
+    let weights = ((1 << bits) + away) | away.wrapping_neg() << 16;
+    block.fill_2d(out, |x, y| {
+        let pairs = source.get(x, y).zip(blurred.get(x, y));
+        Sums::splat(1 << (bits - 1))
+            .add_products(pairs, weights)
+            .narrow(bits)
+    });
 }

@@ -2,7 +2,7 @@
 //!
 //! The host puts the filter, the ratio and the edges into tables of weights, so these kernels serve
 //! any separable filter. [`fixed`] is the fast one for opaque 8-bit images, [`float`] takes every
-//! pixel type and ratio, and [`nearest`] only copies.
+//! pixel type, and [`nearest`] only copies.
 
 pub mod fixed;
 pub mod float;

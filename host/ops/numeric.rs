@@ -34,12 +34,12 @@ macro_rules! numeric_operation {
             help: concat!($help $(, "; ", $label, " from ", $low, " to ", $high $(, " and ", stringify!($rule))? $(, ", by default ", $default)?)+),
             parse: |text| {
                 let mut numbers = $crate::ops::numeric::numbers(text);
-                let operation = $name::new($(numbers.next()$(.or(Some(f64::from($default))))?.ok_or(
+                let [$($field),+] = [$(numbers.next()$(.or(Some(f64::from($default))))?.ok_or(
                     concat!($label, " is missing; expected ", $value_name, ", with ", $label, " from ", $low, " to ", $high)
-                )?),+)?;
+                )?),+];
                 match numbers.next() {
-                    None => Ok(vec![std::sync::Arc::new(operation)]),
-                    Some(_) => Err(concat!("expected only ", $value_name, "; a decimal has a point, as in 0.5").into()),
+                    None => Ok(vec![std::sync::Arc::new($name::new($($field),+)?)]),
+                    Some(_) => Err(concat!("too many numbers: expected only ", $value_name, "; a decimal has a point, as in 0.5").into()),
                 }
             },
         };

@@ -42,7 +42,7 @@ fn along_both_axes(
     })
 }
 
-fn blur(image: &Plain, sigma: f64) -> Plain {
+pub fn blur(image: &Plain, sigma: f64) -> Plain {
     let radius = (3.0 * sigma).ceil() as i64;
     let weights: Vec<f64> = (-radius..=radius)
         .map(|offset| bell(offset as f64, sigma))
@@ -55,7 +55,7 @@ fn blur(image: &Plain, sigma: f64) -> Plain {
     })
 }
 
-fn sharpen(image: &Plain, sigma: f64, amount: f64, threshold: f64) -> Plain {
+pub fn sharpen(image: &Plain, sigma: f64, amount: f64, threshold: f64) -> Plain {
     let mut sharp = image.clone();
     for (sample, blurred) in sharp.values.iter_mut().zip(blur(image, sigma).values) {
         if (*sample - blurred).abs() >= threshold {
@@ -138,7 +138,7 @@ fn edges(image: &Plain) -> Plain {
 
 /// Filters that only select samples must be exact, unless alpha makes them divide.
 #[track_caller]
-fn check(stream: &Stream, line: &str, source: &Raster, reference: impl Fn(&Plain) -> Plain) {
+pub fn check(stream: &Stream, line: &str, source: &Raster, reference: impl Fn(&Plain) -> Plain) {
     let selects = ["median", "dilate", "erode"]
         .iter()
         .any(|flag| line.starts_with(flag));

@@ -1,8 +1,9 @@
 //! Cropping, trimming, padding, covering and flipping, and resampling in linear light.
 
+use warpix::color::Profile;
 use warpix::device::Stream;
 use warpix::frame::Frame;
-use warpix::ops::Filter;
+use warpix::ops::{Context, Filter, Operation, Resize, Settings};
 use warpix::raster::{Channels, Depth, PixelType, Size};
 use warpix_testing::device_test;
 
@@ -213,19 +214,55 @@ fn linear_light_matches_the_reference(stream: &Stream) {
         image.map_color(|_, _, color| color.iter().copied().map(curve).collect())
     };
     for pixel in PixelType::all() {
-        let source = gentle_noise(Size::new(37, 21), pixel);
-        let linear = each_color(&Plain::from(&source), |stored| {
-            ((stored + 0.055) / 1.055).powf(2.4)
-        });
-        let linear = linear.to_raster(PixelType::new(pixel.channels, Depth::F32));
-        let resized = reference(&linear, Filter::Lanczos3, Size::new(13, 9));
-        let expected = each_color(&resized, |light| 1.055 * light.powf(1.0 / 2.4) - 0.055);
-        assert_within(
-            1.0,
-            &run(stream, "stretch=13x9 --linear", &source),
-            &expected,
-            "--linear",
-        );
+        // The second window is too long for a tile.
+        for (from, to) in [
+            (Size::new(37, 21), Size::new(13, 9)),
+            (Size::new(2100, 3), Size::new(2, 2)),
+        ] {
+            let source = gentle_noise(from, pixel);
+            let linear = each_color(&Plain::from(&source), |stored| {
+                ((stored + 0.055) / 1.055).powf(2.4)
+            });
+            let linear = linear.to_raster(PixelType::new(pixel.channels, Depth::F32));
+            let resized = reference(&linear, Filter::Lanczos3, to);
+            let expected = each_color(&resized, |light| 1.055 * light.powf(1.0 / 2.4) - 0.055);
+            assert_within(
+                1.0,
+                &run(stream, &format!("stretch={to} --linear"), &source),
+                &expected,
+                "--linear",
+            );
+        }
+    }
+}
+
+#[device_test(cpu, gpu)]
+fn each_color_takes_its_own_curve_to_linear_light(stream: &Stream) {
+    let gammas = [1.0f32, 1.5, 3.0];
+    let mut profile = moxcms::ColorProfile::new_srgb();
+    [profile.red_trc, profile.green_trc, profile.blue_trc] =
+        gammas.map(|gamma| Some(moxcms::ToneReprCurve::Parametric(vec![gamma])));
+    profile.cicp = None;
+    let profile = Profile::parse(profile.encode().unwrap()).unwrap();
+    let to_power = |image: &Plain, sign: i32| {
+        image.map_color(|_, _, color| {
+            Vec::from_iter((0..3).map(|k| color[k].powf(f64::from(gammas[k]).powi(sign))))
+        })
+    };
+    let settings = Settings {
+        linear: true,
+        ..Settings::default()
+    };
+    let (mut context, size) = (Context::new(stream.clone(), settings), Size::new(13, 4));
+    context.set_color_space(profile.matrix_space());
+    for pixel in PixelType::all().filter(|pixel| pixel.channels.count() > 2) {
+        let source = gentle_noise(Size::new(57, 11), pixel);
+        let linear = to_power(&Plain::from(&source), 1)
+            .to_raster(PixelType::new(pixel.channels, Depth::F32));
+        let expected = to_power(&reference(&linear, Filter::Lanczos3, size), -1);
+        let frame = Frame::upload(stream, &source).unwrap();
+        let resized = Resize::Stretch(size).apply(&mut context, &frame).unwrap();
+        assert_within(1.0, &resized.download().unwrap(), &expected, "three gammas");
     }
 }
 

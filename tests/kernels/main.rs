@@ -1,6 +1,7 @@
 //! The kernels against plain float64 references, on every device, and the devices against each other.
 
 mod adjust;
+mod blur;
 mod chains;
 mod checks;
 mod cube;

@@ -245,7 +245,13 @@ fn seeded_sizes_match_the_reference(stream: &Stream) {
 #[device_test(cpu, gpu)]
 fn a_flat_color_stays_exactly_flat(stream: &Stream) {
     for pixel in PixelType::all() {
-        for color in [[1.0; 4], [0.3, 0.125, 0.0, 0.25], [0.7, 0.5, 0.1, 1.0]] {
+        for color in [
+            [1.0; 4],
+            [0.3, 0.125, 0.0, 0.25],
+            [0.7, 0.5, 0.1, 1.0],
+            [0.9, 0.61, 0.45, 0.7],
+            [0.83, 0.3, 0.11, 0.3],
+        ] {
             let color = color[..pixel.channels.count()].to_vec();
             let flat = |size| Plain::from_fn(size, |_, _| color.clone()).to_raster(pixel);
             let source = flat(Size::new(390, 57));
@@ -256,6 +262,49 @@ fn a_flat_color_stays_exactly_flat(stream: &Stream) {
                 );
             }
         }
+    }
+}
+
+#[device_test(cpu, gpu)]
+fn a_long_box_leaves_16_bits_flat(stream: &Stream) {
+    let pixel = PixelType::new(Channels::Gray, Depth::U16);
+    for level in [0.7301, 0.9137, 0.9999] {
+        let flat = |size| Plain::from_fn(size, |_, _| vec![level]).to_raster(pixel);
+        let (source, one) = (flat(Size::new(2, 9001)), Size::new(1, 1));
+        let mean = apply_with(
+            stream,
+            &with_filter(Filter::Box),
+            &Resize::Stretch(one),
+            &source,
+        );
+        assert!(mean == flat(one), "{level}");
+    }
+}
+
+#[device_test(cpu, gpu)]
+fn a_nan_spreads_over_its_window_and_no_further(stream: &Stream) {
+    let samples = (0..40 * 40).map(|n| if n == 40 * 17 + 22 { f32::NAN } else { 0.5 });
+    let source = Raster::new(
+        Size::new(40, 40),
+        Channels::Gray,
+        Samples::F32(samples.collect()),
+    );
+    let halve = Resize::Stretch(Size::new(20, 20));
+    let halved = Plain::from(&apply_with(
+        stream,
+        &with_filter(Filter::Box),
+        &halve,
+        &source,
+    ));
+    for (index, value) in halved.values.into_iter().enumerate() {
+        assert!(
+            if index == 20 * 8 + 11 {
+                value.is_nan()
+            } else {
+                value == 0.5
+            },
+            "{index}"
+        );
     }
 }
 

@@ -73,8 +73,10 @@ impl Plain {
 }
 
 /// A line for each kernel, and for each way through one.
-const MIXERS: [&str; 28] = [
+const MIXERS: [&str; 30] = [
     "blur=1.5",
+    "sharpen=0.8",
+    "stretch=2x9",
     "blur=30",
     "blur=40",
     "sharpen=2,1.5,0.02",
@@ -177,6 +179,7 @@ fn a_wrong_value_is_told_what_is_accepted() {
         ("blur=-1", "SIGMA from 0 to 1000"),
         ("blur=nan", "SIGMA from 0 to 1000"),
         ("blur=0,5", "a decimal has a point"),
+        ("sharpen=1,2,3,4", "too many numbers"),
         ("sharpen=1,101", "AMOUNT from 0 to 100"),
         ("sharpen=1,1,5", "THRESHOLD from 0 to 1"),
         ("median=4", "N from 1 to 255 and odd"),

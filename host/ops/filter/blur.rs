@@ -1,9 +1,10 @@
 //! `--blur` and `--sharpen`.
 
-use super::separable::{self, Sharpening, Window};
+use warpix_gpu::resample::float::Sharpening;
+
 use crate::frame::Frame;
 use crate::ops::numeric::numeric_operation;
-use crate::ops::resample::{Gaussian, blur_bytes};
+use crate::ops::resample::blur;
 use crate::ops::surface::full_scale;
 use crate::ops::{Context, Operation, Result};
 
@@ -25,16 +26,7 @@ numeric_operation! {
 
 impl Operation for Blur {
     fn apply(&self, context: &mut Context, frame: &Frame) -> Result<Frame> {
-        let gaussian = Gaussian(self.sigma);
-        match blur_bytes(context, frame, gaussian)? {
-            Some(blurred) => Ok(blurred),
-            None => separable::apply(
-                context,
-                frame,
-                Window::Gaussian(gaussian),
-                Sharpening::default(),
-            ),
-        }
+        blur(context, frame, self.sigma, Sharpening::default())
     }
 }
 
@@ -47,11 +39,6 @@ impl Operation for Sharpen {
         if sharpening.amount == 0.0 {
             return Ok(frame.share()?);
         }
-        separable::apply(
-            context,
-            frame,
-            Window::Gaussian(Gaussian(self.sigma)),
-            sharpening,
-        )
+        blur(context, frame, self.sigma, sharpening)
     }
 }

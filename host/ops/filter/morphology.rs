@@ -2,7 +2,7 @@
 
 use warpix_gpu::filter::small_extreme;
 
-use super::separable::{self, Sharpening, Window};
+use super::separable::{self, Window};
 use super::stencil_grid;
 use crate::frame::Frame;
 use crate::ops::dispatch::with_const;
@@ -25,12 +25,7 @@ numeric_operation! {
 fn extreme(context: &mut Context, frame: &Frame, side: f64, sign: f32) -> Result<Frame> {
     let radius = side as u32 / 2;
     if !matches!(radius, 1 | 2) {
-        return separable::apply(
-            context,
-            frame,
-            Window::Extreme { radius, sign },
-            Sharpening::default(),
-        );
+        return separable::apply(context, frame, Window { radius, sign });
     }
     let mut out = Frame::new(frame.stream(), frame.size(), frame.pixel_type())?;
     with_const!(side as u32, SIDE in [3, 5] => {

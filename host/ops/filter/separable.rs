@@ -1,15 +1,12 @@
 //! Tables and tiles for the separable kernels, and the way round for windows too wide for a tile.
 
 use image::metadata::Orientation;
-use warpix_gpu::filter::separable::{
-    Line, ROWS, Unsharp, WIDTH_STEP, blur, extreme, halo, shared_bytes,
-};
+use warpix_gpu::filter::separable::{Line, ROWS, WIDTH_STEP, extreme, halo, shared_bytes};
 use warpix_gpu::surface::{Source, Target};
 use warpix_runtime::Blocks;
 
 use super::for_four_outputs;
 use crate::frame::Frame;
-use crate::ops::resample::Gaussian;
 use crate::ops::surface::{raw_source, raw_target, source, target};
 use crate::ops::{Context, Operation, Orient, Result};
 use crate::raster::{Depth, PixelType};
@@ -19,133 +16,65 @@ const TILE_SAMPLES: u32 = 512;
 /// The most samples in a tile's two halos. The tile is then twice as wide, to fill shared memory.
 const HALO_SAMPLES: u32 = 640;
 
-/// What is done along each axis.
+/// The largest sample within a radius, or if `sign` is -1 the smallest.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Window {
-    Gaussian(Gaussian),
-    /// The largest sample within a radius, or if `sign` is -1 the smallest.
-    Extreme {
-        radius: u32,
-        sign: f32,
-    },
-}
-
-/// How far a sample moves away from its blurred value, and past what difference. The default is a blur.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Sharpening {
-    pub amount: f32,
-    pub threshold: f32,
-}
-
-impl Window {
-    /// The window that changes nothing.
-    const NONE: Self = Self::Gaussian(Gaussian(0.0));
-
-    fn radius(self) -> u32 {
-        match self {
-            Self::Gaussian(gaussian) => gaussian.radius(),
-            Self::Extreme { radius, .. } => radius,
-        }
-    }
-
-    /// The window of one sample, for the same kernel.
-    fn narrowest(self) -> Self {
-        match self {
-            Self::Gaussian(_) => Self::NONE,
-            Self::Extreme { sign, .. } => Self::Extreme { radius: 0, sign },
-        }
-    }
-
-    /// The taps, and what a sample outside them weighs.
-    fn taps(self) -> (Vec<f32>, f32) {
-        match self {
-            Self::Gaussian(gaussian) => (gaussian.float_weights(), 0.0),
-            Self::Extreme { radius, .. } => (vec![0.0; 2 * radius as usize + 1], f32::NEG_INFINITY),
-        }
-    }
+pub(super) struct Window {
+    pub radius: u32,
+    pub sign: f32,
 }
 
 /// `frame`, filtered across and down.
-pub(super) fn apply(
-    context: &mut Context,
-    frame: &Frame,
-    window: Window,
-    sharpening: Sharpening,
-) -> Result<Frame> {
-    if window.radius() == 0 {
+pub(super) fn apply(context: &mut Context, frame: &Frame, window: Window) -> Result<Frame> {
+    if window.radius == 0 {
         return Ok(frame.share()?);
     }
-    let Sharpening { amount, threshold } = sharpening;
-    let unsharp = Unsharp {
-        original: source(frame),
-        amount,
-        threshold,
-    };
     let mut out = Frame::new(frame.stream(), frame.size(), frame.pixel_type())?;
-    if 2 * halo(window.radius()) * unsharp.original.format.channels <= HALO_SAMPLES {
-        launch(
-            context,
-            source(frame),
-            [window; 2],
-            Some(unsharp),
-            target(&mut out),
-        )?;
+    if 2 * halo(window.radius) * source(frame).format.channels <= HALO_SAMPLES {
+        launch(context, source(frame), [window; 2], target(&mut out))?;
         return Ok(out);
     }
 
     // A window can be of any length down the columns, so the image turns on its side for the rows.
     let (transpose, down) = (
         Orient(Orientation::Rotate90FlipH),
-        [window.narrowest(), window],
+        [
+            Window {
+                radius: 0,
+                ..window
+            },
+            window,
+        ],
     );
     let turned = transpose.apply(context, frame)?;
     let half_done = to_floats(context, &turned, down)?;
     let half_done = transpose.apply(context, &half_done)?;
-    launch(
-        context,
-        raw_source(&half_done),
-        down,
-        Some(unsharp),
-        target(&mut out),
-    )?;
+    launch(context, raw_source(&half_done), down, target(&mut out))?;
     Ok(out)
 }
 
 fn to_floats(context: &mut Context, frame: &Frame, windows: [Window; 2]) -> Result<Frame> {
     let pixel = PixelType::new(frame.pixel_type().channels, Depth::F32);
     let mut floats = Frame::new(frame.stream(), frame.size(), pixel)?;
-    launch(
-        context,
-        source(frame),
-        windows,
-        None,
-        raw_target(&mut floats),
-    )?;
+    launch(context, source(frame), windows, raw_target(&mut floats))?;
     Ok(floats)
 }
 
-fn launch(
-    context: &mut Context,
-    source: Source,
-    windows: [Window; 2],
-    unsharp: Option<Unsharp>,
-    out: Target,
-) -> Result<()> {
+fn launch(context: &mut Context, source: Source, windows: [Window; 2], out: Target) -> Result<()> {
     let mut table = |window: Window| {
         context.table(window, |stream, window| {
-            let ((taps, nothing), radius) = (window.taps(), window.radius());
+            let (taps, radius) = (vec![0.0; 2 * window.radius as usize + 1], window.radius);
             let (start, len) = (halo(radius) - radius, 2 * halo(radius) + 8);
             Ok(stream.upload(&Vec::from_iter(for_four_outputs(
                 &taps,
                 start as usize,
                 len as usize,
-                nothing,
+                f32::NEG_INFINITY,
             )))?)
         })
     };
     let tables = [table(windows[0])?, table(windows[1])?];
     let lines = [0, 1].map(|axis| Line {
-        radius: windows[axis].radius(),
+        radius: windows[axis].radius,
         weights: tables[axis].view(),
     });
 
@@ -164,15 +93,5 @@ fn launch(
     )
     .with_shared(shared_bytes(width, lines[0].radius, format.channels));
 
-    let unsharp = unsharp.unwrap_or(Unsharp {
-        original: source,
-        amount: 0.0,
-        threshold: 0.0,
-    });
-    Ok(match windows[1] {
-        Window::Gaussian(_) => stream.launch(grid, blur(source, lines, unsharp, width, out)),
-        Window::Extreme { sign, .. } => {
-            stream.launch(grid, extreme(source, lines, sign, width, out))
-        }
-    }?)
+    Ok(stream.launch(grid, extreme(source, lines, windows[1].sign, width, out))?)
 }

@@ -51,7 +51,7 @@ impl Filter {
 }
 
 /// Mitchell and Netravali's family of cubics.
-fn cubic(x: f64, b: f64, c: f64) -> f64 {
+pub(super) fn cubic(x: f64, b: f64, c: f64) -> f64 {
     let coefficients = if x < 1.0 {
         [
             12.0 - 9.0 * b - 6.0 * c,

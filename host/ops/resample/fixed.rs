@@ -107,10 +107,12 @@ fn longest_run<T: PartialEq>(items: impl Iterator<Item = T>) -> [usize; 2] {
         .unwrap_or_default()
 }
 
+/// With an `amount` above 0, and up to 1, the axes must be a blur's, and the result is an unsharp mask.
 pub(super) fn launch(
     context: &mut Context,
     frame: &Frame,
     axes: [impl Windows; 2],
+    amount: f32,
     out: &mut Frame,
 ) -> Result<()> {
     let (xs, ys) = (
@@ -118,7 +120,13 @@ pub(super) fn launch(
         context.table(axes[1], Table::new)?,
     );
     let (stream, channels) = (frame.stream(), frame.pixel_type().channels.count() as u32);
-    let (step, rows) = (stream.pick(TILE_STEP), stream.pick(BYTES_ON));
+    let rows = stream.pick(BYTES_ON);
+    // An unsharp mask reads whole vectors of the source.
+    let step = if amount > 0.0 {
+        rows
+    } else {
+        stream.pick(TILE_STEP)
+    };
 
     // The last group's window may be longer than its outputs need.
     let span = |width: u32| axes[0].reach(width) + 2;
@@ -147,11 +155,11 @@ pub(super) fn launch(
     Ok(match channels {
         1 => stream.launch(
             grid,
-            resample::<1>(frame.view(), xs, ys, width, out.view_mut()),
+            resample::<1>(frame.view(), xs, ys, amount, width, out.view_mut()),
         ),
         _ => stream.launch(
             grid,
-            resample::<3>(frame.view(), xs, ys, width, out.view_mut()),
+            resample::<3>(frame.view(), xs, ys, amount, width, out.view_mut()),
         ),
     }?)
 }

@@ -4,21 +4,27 @@ mod filter;
 mod fixed;
 mod float;
 mod gaussian;
+mod line;
+mod table;
 mod windows;
 
 pub use filter::Filter;
-pub(super) use gaussian::Gaussian;
+use warpix_gpu::resample::float::Sharpening;
 use warpix_gpu::resample::nearest;
 use warpix_runtime::Items;
 
+use self::float::Filtering;
+use self::gaussian::Gaussian;
+use self::line::Line;
 use self::windows::{Blurring, Part, Scaling};
-use super::linear::in_chosen_light;
+use super::linear::{Curves, is_linear};
+use super::surface::is_opaque_bytes;
 use super::{Context, Result};
 use crate::frame::Frame;
 use crate::raster::{Depth, Size};
 
-/// Past this radius, a tile of the fixed-point kernel is nearly all halo.
-const WIDEST_BLUR: u32 = 96;
+/// From this sigma on, opaque 8-bit images are blurred on a coarse grid.
+const COARSE_SIGMA: f64 = 12.0;
 
 /// `frame` scaled to `scaled` with the context's filter, of which only `kept` is made, placed by gravity.
 pub(super) fn resample(
@@ -35,9 +41,7 @@ pub(super) fn resample(
     if scaled == frame.size() {
         return Ok(frame.crop(corner, kept)?);
     }
-    in_chosen_light(context, frame, |context, frame| {
-        scale(context, frame, parts(corner, kept, scaled))
-    })
+    scale(context, frame, parts(corner, kept, scaled))
 }
 
 /// The columns and the rows of a rectangle within `whole`.
@@ -70,7 +74,8 @@ fn scale(context: &mut Context, frame: &Frame, to: [Part; 2]) -> Result<Frame> {
             to: to[axis],
         })
     };
-    let suits = |to| filter != Filter::Nearest && fixed::suits(pixel, axes(to));
+    let is_plain_sum = filter != Filter::Nearest && !is_linear(context);
+    let suits = |to| is_plain_sum && fixed::suits(pixel, axes(to));
 
     // At ratios too large for the fast kernel's tiles, it can still do nearly all of the work alone.
     let down = [Part::all(from[0].len), to[1]];
@@ -78,31 +83,56 @@ fn scale(context: &mut Context, frame: &Frame, to: [Part; 2]) -> Result<Frame> {
         let short = scale(context, frame, down)?;
         return scale(context, &short, [to[0], Part::all(to[1].len)]);
     }
+    if filter != Filter::Nearest && !suits(to) {
+        let curves = Curves::chosen(context)?;
+        let filtering = Filtering {
+            frame: whole,
+            curves: curves.as_deref(),
+            is_blur: false,
+            sharpening: Sharpening::default(),
+        };
+        return filtering.apply(context, axes(to).map(Line::Scale));
+    }
     let mut out = Frame::new(frame.stream(), Size::new(to[0].len, to[1].len), pixel)?;
     if filter == Filter::Nearest {
         copy_nearest(context, whole, axes(to), &mut out)?;
-    } else if suits(to) {
-        fixed::launch(context, whole, axes(to), &mut out)?;
     } else {
-        float::launch(context, whole, axes(to), &mut out)?;
+        fixed::launch(context, whole, axes(to), 0.0, &mut out)?;
     }
     Ok(out)
 }
 
-/// `frame` blurred by the fixed-point kernel, if that takes it.
-pub(super) fn blur_bytes(
+/// `frame` blurred by a Gaussian, or moved away from that blur.
+pub(super) fn blur(
     context: &mut Context,
     frame: &Frame,
-    gaussian: Gaussian,
-) -> Result<Option<Frame>> {
-    let (size, pixel) = (frame.size(), frame.pixel_type());
-    let axes = [size.width, size.height].map(|len| Blurring { gaussian, len });
-    if gaussian.radius() > WIDEST_BLUR || !fixed::suits(pixel, axes) {
-        return Ok(None);
+    sigma: f64,
+    sharpening: Sharpening,
+) -> Result<Frame> {
+    if sigma == 0.0 {
+        return Ok(frame.share()?);
     }
-    let mut out = Frame::new(frame.stream(), size, pixel)?;
-    fixed::launch(context, frame, axes, &mut out)?;
-    Ok(Some(out))
+    let (gaussian, size, pixel) = (Gaussian(sigma), frame.size(), frame.pixel_type());
+    let sides = [size.width, size.height];
+    let filtering = Filtering {
+        frame,
+        curves: None,
+        is_blur: true,
+        sharpening,
+    };
+    // The faster ways are off by a fraction of a level, which these would magnify.
+    if is_opaque_bytes(frame) && sharpening.amount <= 1.0 && sharpening.threshold == 0.0 {
+        if sigma >= COARSE_SIGMA {
+            return filtering.blur_coarsely(context, gaussian);
+        }
+        let axes = sides.map(|len| Blurring { gaussian, len });
+        if fixed::suits(pixel, axes) {
+            let mut out = Frame::new(frame.stream(), size, pixel)?;
+            fixed::launch(context, frame, axes, sharpening.amount, &mut out)?;
+            return Ok(out);
+        }
+    }
+    filtering.apply(context, sides.map(|len| Line::Blur { gaussian, len }))
 }
 
 fn copy_nearest(
