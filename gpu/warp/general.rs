@@ -10,8 +10,6 @@ use warpix_kernel::prelude::*;
 use super::{coverage, over};
 use crate::surface::{BYTE_BIAS, Depth, Pixel, Source, Target, biased_byte};
 
-/// Pieces of a filter for each pixel of its support.
-pub const PIECES_PER_PIXEL: u32 = 32;
 /// As many 8-bit RGB pixels as a quad holds.
 const STRIP: usize = 5;
 /// Few enough that a float holds a fraction plus 1 exactly, so a window of one pixel never has two.
@@ -23,6 +21,8 @@ const FRACTION_BITS: u32 = 22;
 pub struct Filter<'a> {
     /// Its pieces from the centre outwards, as the floats of a cubic on 0 to 1, the constant first.
     pub pieces: In<'a, Quad>,
+    /// How many of them span a pixel. If that is 1, only the first two are used.
+    pub pieces_per_pixel: u32,
     /// How far it reaches, in pixels.
     pub support: f32,
     /// How many times wider it may grow.
@@ -82,14 +82,27 @@ impl Filter<'_> {
             first: place.whole + first.round(),
             count: wanted.select((end - first).round(), Ints::splat(0)),
             offset: first + 0.5 - place.fraction,
-            pieces_per_pixel: Floats::splat(PIECES_PER_PIXEL as f32) / stretch,
+            pieces_per_pixel: Floats::splat(self.pieces_per_pixel as f32) / stretch,
         }
     }
 
     fn weight(&self, span: Span, tap: i32) -> Floats {
         let place = (span.offset + tap as f32).abs() * span.pieces_per_pixel;
-        let [a, b, c, d]: [Floats; 4] = cast(self.pieces.gather_clamped(place.floor().round()));
-        let t = place - place.floor();
+        let (piece, [a, b, c, d]): (_, [Floats; 4]) = if self.pieces_per_pixel == 1 {
+            // A choice between two is much quicker than a look-up in each lane.
+            let [inner, outer]: [[f32; 4]; 2] = array(|k| cast(self.pieces.get(k as u32)));
+            let is_inner = place.less(Floats::splat(1.0));
+            let choose = |inner: f32, outer: f32| {
+                is_inner.select(Floats::splat(inner), Floats::splat(outer))
+            };
+            (choose(0.0, 1.0), array(|k| choose(inner[k], outer[k])))
+        } else {
+            (
+                place.floor(),
+                cast(self.pieces.gather_clamped(place.floor().round())),
+            )
+        };
+        let t = place - piece;
         (span.has(tap)).select(d.fma(t, c).fma(t, b).fma(t, a), Floats::splat(0.0))
     }
 }

@@ -1,6 +1,6 @@
 //! The filter's table for the kernel that takes any warp.
 
-use warpix_gpu::warp::general::{self, PIECES_PER_PIXEL, warp};
+use warpix_gpu::warp::general::{self, warp};
 use warpix_kernel::Quad;
 use warpix_kernel::lanes::LANES_ON;
 use warpix_runtime::Items;
@@ -10,13 +10,20 @@ use crate::frame::Frame;
 use crate::ops::surface::{source_in_place, target};
 use crate::ops::{Context, Filter, Result};
 
+fn pieces_per_pixel(filter: Filter) -> u32 {
+    match filter {
+        Filter::Bilinear | Filter::Bicubic | Filter::Mitchell => 1,
+        _ => 32,
+    }
+}
+
 /// Each piece meets the filter at its ends and its thirds. The last is constant.
 fn pieces(filter: Filter) -> Vec<Quad> {
-    let last = filter.support() * f64::from(PIECES_PER_PIXEL);
+    let last = filter.support() * f64::from(pieces_per_pixel(filter));
     let piece = |piece: u32| {
         let [a, b, c, d] = [0.0, 1.0, 2.0, 3.0].map(|third| {
             let place = (f64::from(piece) + third / 3.0).min(last);
-            filter.weight(place / f64::from(PIECES_PER_PIXEL))
+            filter.weight(place / f64::from(pieces_per_pixel(filter)))
         });
         // Newton's forward differences, multiplied out.
         let (first, second, third) = (b - a, c - 2.0 * b + a, d - a + 3.0 * (b - c));
@@ -45,6 +52,7 @@ pub(super) fn launch(
     let copies = chosen == Filter::Nearest;
     let filter = general::Filter {
         pieces: table.view(),
+        pieces_per_pixel: pieces_per_pixel(chosen),
         support: chosen.support() as f32,
         widest: if copies { 1.0 } else { MOST_SHRINKING as f32 },
         hard_outline: copies,
