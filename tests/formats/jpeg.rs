@@ -1,9 +1,12 @@
 //! The quirks of real JPEG files, and the settings of written ones.
 
 use libtest_mimic::Trial;
-use warpix::formats::{
-    self, EncodeOptions, Error, Format, Quality, Subsampling,
-    jpeg::{Markers, marker},
+use warpix::{
+    formats::{
+        self, EncodeOptions, Error, Format, Quality, Subsampling,
+        jpeg::{Markers, marker},
+    },
+    raster::Size,
 };
 
 use crate::{
@@ -19,7 +22,7 @@ pub fn trials() -> Vec<Trial> {
         a_sequential_scan_may_name_any_coefficients, zeros_do_not_stand_in_for_a_lost_half,
     );
     all.extend(trials!([Need::Peers]; an_end_marker_does_not_mend_a_progressive_scan));
-    all.extend(trials!([Need::Cjpeg, Need::Peers]; a_sampling_in_threes_is_read_whole_or_refused));
+    all.extend(trials!([Need::Cjpeg, Need::Peers]; a_sampling_in_threes_is_read_whole_or_refused, progressive_scans_add_up_to_the_sequential_picture));
     all
 }
 
@@ -83,6 +86,52 @@ fn a_sampling_in_threes_is_read_whole_or_refused() {
         let cut = &file[..file.len() - 40];
         refusal(cut);
         refusal(&[cut, &[0xFF, marker::EOI]].concat());
+    }
+}
+
+/// libjpeg gives both files the same coefficients.
+fn progressive_scans_add_up_to_the_sequential_picture() {
+    let folder = Folder::new();
+    let noise = |x, y, channel| {
+        fastrand::Rng::with_seed(u64::from(x << 16 | y << 2) + channel as u64).f32()
+    };
+    let raster = paint(Size::new(131, 67), RGB8, |x, y, channel| match y {
+        20..50 => x as f32 / 131.0,
+        _ => noise(x, y, channel) * x as f32 / 131.0,
+    });
+    let source = folder.write("a.ppm", &encode(raster, Format::Pnm));
+    let apart = "0: 0 0 0 2; 1 2: 0 0 0 0; 0: 0 0 2 1; 0: 0 0 1 0; 0: 1 63 0 3; 0: 1 9 3 2; 0: 10 63 3 2; \
+                 0: 1 63 2 1; 0: 1 63 1 0; 1: 1 63 0 0; 2: 1 1 0 0; 2: 2 63 0 0;";
+    let script = folder.write("scans.txt", apart.as_bytes());
+    let (mut paths, mut read) = (Vec::new(), Vec::new());
+    for flags in [
+        "-sample 1x1 -quality 100",
+        "-sample 2x1 -restart 1",
+        "-sample 2x2 -restart 5B",
+        "-sample 2x2 -quality 5",
+        "-sample 1x2",
+        "-sample 4x1",
+        "-sample 2x2 -grayscale",
+        "-rgb",
+    ] {
+        let cjpeg = |more: &[&str]| {
+            run(std::process::Command::new("cjpeg")
+                .args(flags.split(' '))
+                .args(more)
+                .arg(&source))
+        };
+        let mut files = vec![cjpeg(&["-progressive"])];
+        files.extend(
+            (!flags.ends_with("grayscale")).then(|| cjpeg(&["-scans", script.to_str().unwrap()])),
+        );
+        for file in files {
+            assert!(pixels(&file) == pixels(&cjpeg(&[])), "{flags}");
+            paths.push(folder.write(format!("{}.jpg", paths.len()), &file));
+            read.push((flags, pixels(&file)));
+        }
+    }
+    for (pillow, (flags, raster)) in Reader::Pillow.read(&paths).iter().zip(read) {
+        assert_close(&raster, pillow.first(), 0.5, flags);
     }
 }
 

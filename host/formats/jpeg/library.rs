@@ -6,7 +6,7 @@ use zune_jpeg::{
     zune_core::{bytestream::ZCursor, colorspace::ColorSpace, options::DecoderOptions},
 };
 
-use super::{Markers, arithmetic, marker, scans};
+use super::{Markers, arithmetic, marker, progressive, scans};
 use crate::{
     color,
     formats::{EncodeOptions, Error, Format, Result, Subsampling, memory},
@@ -49,7 +49,14 @@ pub(crate) fn decode_samples(markers: &Markers) -> Result<Vec<u8>> {
             ));
         }
     };
-    let tidy = scans::tidy(markers)?;
+    let mut tidy = scans::tidy(markers)?;
+    if markers.frame.marker == marker::SOF2
+        && !markers.frame.is_rare()
+        && let Some(sequential) =
+            progressive::to_sequential(&tidy.stream[..tidy.scans_end], &markers.frame)
+    {
+        tidy.stream = sequential;
+    }
     let mut samples = memory::zeroed(markers.frame.size, count)?;
     let decoded = if markers.frame.is_rare() {
         decode_rare(&tidy.stream, &mut samples)

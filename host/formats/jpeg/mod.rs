@@ -7,6 +7,7 @@ pub mod decoder;
 mod encoder;
 pub mod library;
 mod markers;
+mod progressive;
 mod scans;
 mod segments;
 

@@ -9,6 +9,8 @@ use crate::formats::{Error, Format, Result};
 /// A stream with only tables, headers and scans, and an end marker.
 pub(super) struct Tidy {
     pub stream: Vec<u8>,
+    /// Where its last scan ends.
+    pub scans_end: usize,
     /// Whether the file had its own end marker.
     pub had_end: bool,
 }
@@ -57,7 +59,11 @@ pub(super) fn tidy(markers: &Markers) -> Result<Tidy> {
         stream.extend([0xFF, 0].repeat(256));
     }
     stream.extend([0xFF, marker::EOI]);
-    Ok(Tidy { stream, had_end })
+    Ok(Tidy {
+        stream,
+        scans_end,
+        had_end,
+    })
 }
 
 /// Takes a scan's bytes off `rest`: all before the next marker that isn't a restart.
