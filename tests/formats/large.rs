@@ -15,7 +15,7 @@ use crate::{
 pub fn trials() -> Vec<Trial> {
     let mut all =
         trials!([]; the_bytes_do_not_depend_on_the_cores, a_lossless_webp_is_exact_in_any_shape);
-    all.extend(trials!([Need::Peers]; a_peer_reads_every_piece, a_lossless_webp_is_about_as_small_as_libwebps));
+    all.extend(trials!([Need::Peers]; a_peer_reads_every_piece, a_lossless_webp_is_about_as_small_as_libwebps, a_large_lossless_webp_is_read_exactly));
     all
 }
 
@@ -80,6 +80,19 @@ fn a_lossless_webp_is_about_as_small_as_libwebps() {
     let [ours, theirs] =
         [encode_exactly(raster, Format::WebP), folder.read("a.webp")].map(|file| file.len());
     assert!(100 * ours <= 110 * theirs, "{ours} bytes against {theirs}");
+}
+
+/// Its last rows repeat its first, from nearly as far back as the format reaches.
+fn a_large_lossless_webp_is_read_exactly() {
+    let folder = Folder::new();
+    folder.python(
+        "import numpy\nfrom PIL import Image\n\
+         rows = numpy.random.default_rng(1).integers(0, 16, (1000, 1031, 3), 'u1').cumsum(1, 'u1')\n\
+         image = Image.fromarray(numpy.vstack([rows, rows[:150]]))\n\
+         image.save('a.ppm')\n\
+         image.save('a.webp', lossless=True, method=1, quality=80, xmp=b'<x/>')",
+    );
+    assert!(pixels(&folder.read("a.webp")) == pixels(&folder.read("a.ppm")));
 }
 
 fn a_peer_reads_every_piece() {

@@ -1,9 +1,11 @@
 //! WebP. The chunks are read and written here, and the pixels by libwebp, which is built in.
-//! Only lossless photographs have an encoder of their own, in [`photo`].
+//! Only lossless photographs have an encoder of their own, in [`photo`], and large ones a decoder,
+//! in [`rows`].
 
 mod libwebp;
 mod photo;
 mod riff;
+mod rows;
 mod unwritten;
 
 use std::{borrow::Cow, ops::Range, time::Duration};
@@ -76,13 +78,7 @@ pub(super) fn decode(bytes: &[u8], header: &Header, wanted: Range<usize>) -> Res
         ..Metadata::default()
     };
     let Some(&[_, _, _, _, low, high, ..]) = riff::find(&chunks, b"ANIM") else {
-        let mut raster = memory::allocate(header.size, header.pixel)?;
-        libwebp::decode_into(
-            bytes,
-            header.size,
-            header.pixel.channels,
-            raster.bytes_mut(),
-        )?;
+        let raster = decode_still(bytes, &chunks, header)?;
         return Ok(Document::still(header.frame(raster), metadata));
     };
     let mut animation = libwebp::Animation::new(bytes, header.size)?;
@@ -103,6 +99,22 @@ pub(super) fn decode(bytes: &[u8], header: &Header, wanted: Range<usize>) -> Res
         loops: Loops::from_plays(u16::from_le_bytes([low, high]).into()),
         metadata,
     })
+}
+
+fn decode_still(file: &[u8], chunks: &[Chunk], header: &Header) -> Result<Raster> {
+    let (size, channels) = (header.size, header.pixel.channels);
+    let mut raster = memory::allocate(size, header.pixel)?;
+    let out = raster.bytes_mut();
+    let in_rows = (chunks.iter().find(|chunk| chunk.has_pixels()))
+        .filter(|chunk| chunk.name == b"VP8L" && rows::suits(chunk.data, size))
+        .and_then(|chunk| match channels.has_alpha() {
+            true => rows::decode::<4>(chunk.data, size, out.as_chunks_mut().0),
+            false => rows::decode::<3>(chunk.data, size, out.as_chunks_mut().0),
+        });
+    if in_rows.is_none() {
+        libwebp::decode_into(file, size, channels, out)?;
+    }
+    Ok(raster)
 }
 
 /// Decodes a still file of `size`, such as a TIFF's tile, to 8-bit RGB or RGBA.

@@ -18,6 +18,7 @@ use band::{Band, KINDS, Stretch};
 use bits::Bits;
 use group::Group;
 use predict::Picture;
+pub(super) use prefix::LENGTH_ORDER;
 use rayon::prelude::*;
 
 use crate::{
