@@ -12,7 +12,7 @@ from pathlib import Path
 
 import numpy as np
 from common import Table, processor
-from PIL import Image
+from PIL import Image, ImageCms
 from soak_files import make_tree
 
 FILES = 100_000
@@ -30,10 +30,11 @@ INPUTS = {
     "bmp": {},
     "ppm": {},
     "avif": dict(speed=10),
+    "icc.jxl": {},
 }
 OUTPUTS = [
     "--progressive --quality=95",
-    *(f"--format={name}" for name in ("webp", "webp --lossless", "gif", "bmp", "avif", "png --depth=16", "pnm --depth=16")),
+    *(f"--format={name}" for name in ("webp", "webp --lossless", "webp --lossless --compression=best", "gif", "bmp", "avif", "png --depth=16", "pnm --depth=16")),
     "--format=tiff --depth=32 --compression=none",
 ]
 SINGLES = [
@@ -41,8 +42,8 @@ SINGLES = [
     *((extension, "--resize=256") for extension in INPUTS),
     *(("jpg", flags) for flags in ["--lab-shift=1,2,3 --resize=90% --invert", "--sharpen=1", *OUTPUTS]),
 ]
-#: Their libraries alone take more than the limit. The table shows them, over it or not.
-HUNGRY = ["progressive-444.jpg", "lossless.webp", "avif", "--format=avif"]
+#: Their libraries alone take more than the limit, or nearly all of it. The table shows them, over it or not.
+HUNGRY = ["avif", "icc.jxl", "--format=avif", "--format=webp --lossless --compression=best"]
 #: Megabytes, which are enough for one photo, and flags.
 BUDGETS = [
     (300, ""),
@@ -125,7 +126,11 @@ class Soak:
         path, tile = self.setup.scratch / name, self.setup.frame[1000:2000, 2000:4000]
         if not path.exists():
             image = Image.fromarray(np.tile(tile, (size[1] // 1000, size[0] // 2000, 1)))
-            (image.convert("P") if path.suffix == ".gif" else image).save(path, **INPUTS[name.split(".", 1)[1]])
+            if path.suffix == ".jxl":
+                image.save(path.with_suffix(".png"), compress_level=0, icc_profile=unusual_profile())
+                subprocess.run(["cjxl", "--distance=1", "--effort=3", path.with_suffix(".png"), path], check=True, capture_output=True)
+            else:
+                (image.convert("P") if path.suffix == ".gif" else image).save(path, **INPUTS[name.split(".", 1)[1]])
         return path
 
     def many_pixels(self):
@@ -152,6 +157,14 @@ class Soak:
         for limit, flags in BUDGETS:
             peak = self.warpix(folder, "--jobs=16", f"--memory={limit}M", *flags.split()).peak
             self.compare(f"Memory against `--memory`, 16 jobs, {describe(flags)}", peak / MB, limit, "MB", 1)
+
+
+def unusual_profile():
+    """sRGB with another curve. JPEG XL has numbers for the usual ones, and then drops the profile."""
+    icc = bytearray(ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes())
+    gamma = icc.index(b"para") + 12
+    icc[gamma : gamma + 4] = (2 << 16).to_bytes(4, "big")
+    return bytes(icc)
 
 
 def describe(flags):

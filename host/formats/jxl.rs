@@ -15,7 +15,7 @@ use super::{
 };
 use crate::{
     color, pixels,
-    raster::{Channels, Depth, PixelType, Raster, Size},
+    raster::{Channels, Depth, PixelType, Raster, Samples, Size},
 };
 
 const TRUNCATED: Error = Error::Truncated(Format::JpegXl);
@@ -49,9 +49,8 @@ pub(super) fn probe(bytes: &[u8]) -> Result<Header> {
         frames = reader.decoder.scanned_frames().len() as u32;
     }
     let size = Size::new(info.size.0 as u32, info.size.1 as u32);
-    let floats = size
-        .area()
-        .saturating_mul(4 * pixel.channels.count() as u64);
+    let floats = PixelType::new(pixel.channels, room_for_floats(depth));
+    let floats = size.area().saturating_mul(floats.bytes() as u64);
     Ok(Header {
         decoder_bytes: if profile.is_some() { floats } else { 0 },
         profile,
@@ -103,46 +102,60 @@ pub(super) fn decode(
         .filter(|profile| has_icc && !info.uses_original_profile && !profile.acts_as_srgb());
     let pixel = PixelType::new(
         header.pixel.channels,
-        target.map_or(header.pixel.depth, |_| Depth::F32),
+        target.map_or(header.pixel.depth, |_| room_for_floats(header.pixel.depth)),
     );
     reader
         .decoder
-        .set_pixel_format(layout(pixel, &info))
+        .set_pixel_format(layout(pixel, target.is_some(), &info))
         .map_err(damaged)?;
     let rendered = reader.decoder.output_color_profile().and_then(profile);
 
-    let (mut frames, mut index) = (Vec::new(), 0..);
+    let finish = |frame: Frame| -> Result<Frame> {
+        if target.is_none() {
+            return Ok(frame);
+        }
+        let raster = match frame.raster.into_samples() {
+            Samples::U16(halves) => converted(halves, from_half, rendered.as_ref(), header),
+            Samples::F32(floats) => converted(floats, |float| float, rendered.as_ref(), header),
+            Samples::U8(_) => unreachable!("no float has 8 bits"),
+        }?;
+        Ok(Frame { raster, ..frame })
+    };
+
+    let (mut frames, mut latest, mut index) = (Vec::new(), None, 0..);
     loop {
         match reader.next(None)? {
             Event::FrameHeader if index.next().is_some_and(|index| wanted.contains(&index)) => {}
             Event::Complete => break,
             _ => continue,
         }
+        frames.extend(latest.take().map(finish).transpose()?);
         let milliseconds = reader
             .decoder
             .frame_header()
             .and_then(|frame| frame.duration);
         let mut raster = memory::allocate(header.size, pixel)?;
         reader.next(Some(&mut raster))?;
-        if target.is_some() {
-            raster = converted(&raster, rendered.as_ref(), header)?;
-        }
-        frames.push(Frame {
+        latest = Some(Frame {
             duration: milliseconds.and_then(|time| Duration::try_from_secs_f64(time / 1e3).ok()),
             ..header.frame(raster)
         });
     }
+    // The last frame is finished in the memory that the decoder had.
+    let metadata = reader.metadata();
+    drop(reader);
+    frames.extend(latest.map(finish).transpose()?);
     if frames.len() != wanted.len() {
         return Err(TRUNCATED);
     }
     Ok(Document {
         frames,
         loops: Loops::from_plays(info.animation.map_or(0, |animation| animation.num_loops)),
-        metadata: reader.metadata(),
+        metadata,
     })
 }
 
-fn layout(pixel: PixelType, info: &JxlBasicInfo) -> JxlPixelFormat {
+fn layout(pixel: PixelType, in_floats: bool, info: &JxlBasicInfo) -> JxlPixelFormat {
     let endianness = Endianness::native();
     JxlPixelFormat {
         color_type: match pixel.channels {
@@ -153,6 +166,7 @@ fn layout(pixel: PixelType, info: &JxlBasicInfo) -> JxlPixelFormat {
         },
         color_data_format: Some(match pixel.depth {
             Depth::U8 => JxlDataFormat::U8 { bit_depth: 8 },
+            Depth::U16 if in_floats => JxlDataFormat::F16 { endianness },
             Depth::U16 => JxlDataFormat::U16 {
                 endianness,
                 bit_depth: 16,
@@ -163,30 +177,63 @@ fn layout(pixel: PixelType, info: &JxlBasicInfo) -> JxlPixelFormat {
     }
 }
 
-/// `floats` in the header's profile and depth. It goes band by band, as floats are large.
-fn converted(floats: &Raster, from: Option<&Profile>, header: &Header) -> Result<Raster> {
-    const ROWS: usize = 64;
-    let (width, mut raster) = (
-        header.size.width,
-        memory::allocate(header.size, header.pixel)?,
+/// The depth of a raster for the floats of a picture of `depth`. For 8 bits, floats of 16 are enough.
+fn room_for_floats(depth: Depth) -> Depth {
+    match depth {
+        Depth::U8 => Depth::U16,
+        _ => Depth::F32,
+    }
+}
+
+/// `floats` in the header's profile and depth. They are large, so they are freed part by part.
+fn converted<T: Copy + Sync>(
+    mut floats: Vec<T>,
+    widen: impl Fn(T) -> f32 + Sync,
+    from: Option<&Profile>,
+    header: &Header,
+) -> Result<Raster> {
+    const ROWS: usize = 32;
+    const PARTS: usize = 32;
+    let Header { size, pixel, .. } = *header;
+    let mut raster = memory::allocate(size, pixel)?;
+    let (row, sample) = (
+        size.width as usize * pixel.channels.count(),
+        pixel.depth.bytes(),
     );
-    let [float_row, row] =
-        [floats.pixel_type(), header.pixel].map(|pixel| width as usize * pixel.bytes());
-    let bands = floats
-        .bytes()
-        .par_chunks(ROWS * float_row)
-        .zip(raster.bytes_mut().par_chunks_mut(ROWS * row));
-    bands.try_for_each(|(bytes, out)| {
-        let mut band = Raster::zeroed(
-            Size::new(width, (out.len() / row) as u32),
-            floats.pixel_type(),
-        );
-        band.bytes_mut().copy_from_slice(bytes);
-        let band = color::convert(&band, from, header.profile.as_ref())?;
-        out.copy_from_slice(pixels::with_depth(band, header.pixel.depth).bytes());
-        Ok::<_, Error>(())
-    })?;
+    let part = (size.height as usize)
+        .div_ceil(PARTS)
+        .next_multiple_of(ROWS)
+        * row;
+    for (index, out) in raster
+        .bytes_mut()
+        .chunks_mut(part * sample)
+        .enumerate()
+        .rev()
+    {
+        let bands = floats[index * part..].par_chunks(ROWS * row);
+        bands
+            .zip(out.par_chunks_mut(ROWS * row * sample))
+            .try_for_each(|(band, out)| {
+                let size = Size::new(size.width, (band.len() / row) as u32);
+                let samples = Samples::F32(band.iter().map(|&float| widen(float)).collect());
+                let band = color::convert(
+                    &Raster::new(size, pixel.channels, samples),
+                    from,
+                    header.profile.as_ref(),
+                )?;
+                out.copy_from_slice(pixels::with_depth(band, pixel.depth).bytes());
+                Ok::<_, Error>(())
+            })?;
+        floats.truncate(index * part);
+        floats.shrink_to_fit();
+    }
     Ok(raster)
+}
+
+/// A 16-bit float's value, or a large number for one that has none.
+fn from_half(half: u16) -> f32 {
+    let moved = (i32::from(half as i16) << 13) as u32 & 0x8FFF_FFFF;
+    f32::from_bits(moved) * 2f32.powi(127 - 15)
 }
 
 struct Reader<'a> {

@@ -6,7 +6,7 @@ use libtest_mimic::Trial;
 use warpix::{
     color,
     formats::{Document, Format, Frame, Profile},
-    raster::{Channels, Depth, PixelType},
+    raster::{Channels, Depth, PixelType, Size},
 };
 
 use crate::{
@@ -16,7 +16,7 @@ use crate::{
 };
 
 pub fn trials() -> Vec<Trial> {
-    let mut all = trials!([Need::Cjxl]; lossless_files_are_exact, lossy_files_are_close, an_animation_keeps_its_timing, a_lossy_file_keeps_its_wide_colors);
+    let mut all = trials!([Need::Cjxl]; lossless_files_are_exact, lossy_files_are_close, an_animation_keeps_its_timing, a_lossy_file_keeps_its_wide_colors, a_lossy_file_returns_to_its_icc_profile);
     all.extend(trials!([Need::Cjxl, Need::ExifTool]; metadata_is_read));
     all
 }
@@ -86,6 +86,27 @@ fn a_lossy_file_keeps_its_wide_colors() {
     let read = decode(&cjxl(&source, "0.3")).frames.swap_remove(0);
     let in_p3 = color::convert(&read.raster, read.profile.as_ref(), Some(&p3)).unwrap();
     assert_close(&in_p3, &green, 2.0, "a green beyond sRGB");
+}
+
+fn a_lossy_file_returns_to_its_icc_profile() {
+    // The format has numbers for most profiles, but none for one whose curves differ.
+    let mut icc = moxcms::ColorProfile::new_display_p3();
+    (icc.cicp, icc.red_trc) = (None, Some(moxcms::curve_from_gamma(1.8)));
+    let icc = icc.encode().unwrap();
+    for depth in [Depth::U8, Depth::U16] {
+        let pixel = PixelType::new(Channels::Rgb, depth);
+        let greens = paint(Size::new(21, 555), pixel, |_, y, channel| {
+            [0.2, 0.3 + y as f32 / 800.0, 0.2][channel]
+        });
+        let frame = Frame {
+            profile: Profile::embedded(icc.clone()),
+            ..Frame::new(greens.clone())
+        };
+        let source = encode(Document::still(frame, Default::default()), Format::Png);
+        let read = decode(&cjxl(&source, "0.3")).frames.swap_remove(0);
+        assert!(read.profile.unwrap().bytes() == icc);
+        assert_close(&read.raster, &greens, 1.0, depth);
+    }
 }
 
 fn metadata_is_read() {
