@@ -11,8 +11,8 @@ use std::thread::{self, JoinHandle};
 use crate::device::{self, Choice, Device, NoGpu};
 use crate::formats::Format;
 
-/// The pixels that one core decodes, processes and encodes while a GPU starts.
-const PIXELS_DURING_START: u64 = 38_000_000;
+/// How long a GPU takes to start and to stop.
+const START_SECONDS: f64 = 0.3;
 
 /// The device that was asked for, or the CPU and perhaps later a GPU.
 pub struct Devices {
@@ -54,9 +54,9 @@ impl Devices {
         }
     }
 
-    /// The best device that is ready now, when each core still has about `pixels_ahead` to do.
-    pub(super) fn best(&self, pixels_ahead: u64, format: Format) -> &Device {
-        if !self.may_start_gpu || pixels_ahead <= PIXELS_DURING_START {
+    /// The best device that is ready now, when a GPU could spare each core `seconds_ahead`.
+    pub(super) fn best(&self, seconds_ahead: f64, format: Format) -> &Device {
+        if !self.may_start_gpu || seconds_ahead <= START_SECONDS {
             // The device stays as it is.
         } else if format == Format::Jpeg {
             // The GPU does JPEG so much faster that the CPU would only be in the driver's way.

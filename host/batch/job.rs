@@ -84,9 +84,9 @@ impl<'b, 'a> Worker<'b, 'a> {
             }
         }
 
-        let pixels_ahead = header.pixels.saturating_mul(task.remaining as u64);
-        let device =
-            (self.batch.devices).best(pixels_ahead / settings.jobs.get() as u64, header.format);
+        let images_per_core = task.remaining as f64 / settings.jobs.get() as f64;
+        let ahead = forecast.kernel_time.as_secs_f64() * images_per_core;
+        let device = self.batch.devices.best(ahead, header.format);
         self.batch.fit_into(device);
         let bytes = match format {
             Format::Jpeg => forecast.bytes_as_jpeg,

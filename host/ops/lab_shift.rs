@@ -72,6 +72,10 @@ impl LabShift {
 }
 
 impl Operation for LabShift {
+    fn nanoseconds_per_pixel(&self) -> f64 {
+        4.0
+    }
+
     fn is_colorimetric(&self) -> bool {
         true
     }

@@ -111,6 +111,11 @@ pub trait Operation: Send + Sync + std::fmt::Debug {
         false
     }
 
+    /// Roughly what one core takes for an RGB8 pixel, for judging whether a GPU is worth starting.
+    fn nanoseconds_per_pixel(&self) -> f64 {
+        0.7
+    }
+
     /// Whether it needs to know what colours the samples stand for: see [`Context::set_color_space`].
     fn is_colorimetric(&self) -> bool {
         false

@@ -1,6 +1,7 @@
 //! What to do to every image, and what that will come to for a given header.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use super::{Error, Result};
 use crate::formats::{DecodeOptions, EncodeOptions, Format, Header, Profile, jpeg};
@@ -9,6 +10,9 @@ use crate::raster::Size;
 
 /// An image exists about this many times over: as decoded, as a step's source, and as its result.
 const COPIES_IN_FLIGHT: u64 = 3;
+
+/// Roughly what one core takes to decode a pixel of a photo, or to encode one.
+const JPEG_NANOSECONDS: f64 = 2.5;
 
 /// One flag of the command line.
 #[derive(Clone)]
@@ -43,10 +47,16 @@ pub struct Forecast {
     pub bytes: u64,
     /// The same if the results are JPEG files, whose encoder needs room of its own.
     pub bytes_as_jpeg: u64,
+    /// About how long one core takes for the work that a GPU could do.
+    pub kernel_time: Duration,
+}
+
+fn time_for(pixels: u64, nanoseconds_per_pixel: f64) -> Duration {
+    Duration::from_nanos((pixels as f64 * nanoseconds_per_pixel) as u64)
 }
 
 impl Forecast {
-    /// The forecast with the memory that some encoders take besides the pixels.
+    /// The forecast with the memory and the time that some encoders take.
     pub fn with_encoder(mut self, format: Format, options: &EncodeOptions) -> Self {
         // Measured on photos, and rounded up.
         let bytes_per_pixel = match format {
@@ -59,6 +69,10 @@ impl Forecast {
         let largest = self.sizes.iter().flatten().map(|size| size.area()).max();
         let bytes = largest.unwrap_or(0).saturating_mul(bytes_per_pixel);
         self.bytes = self.bytes.saturating_add(bytes);
+        if format == Format::Jpeg {
+            let areas = self.sizes.iter().flatten().map(|size| size.area());
+            self.kernel_time += time_for(areas.fold(0, u64::saturating_add), JPEG_NANOSECONDS);
+        }
         self
     }
 }
@@ -112,7 +126,24 @@ impl Recipe {
         let is_later_page = has_pages && self.decode.frame.is_some_and(|page| page.get() > 1);
         let mut sizes = vec![(!is_later_page).then(|| header.upright_size())];
         let (mut most_pixels, mut widest) = (header.pixels, header.pixel);
+        let mut kernel_time = match header.format {
+            Format::Jpeg => time_for(header.pixels, JPEG_NANOSECONDS),
+            _ => Duration::ZERO,
+        };
         for branches in self.operations() {
+            for (&size, branch) in sizes
+                .iter()
+                .flat_map(|size| branches.iter().map(move |branch| (size, branch)))
+            {
+                let larger = |size: Size| {
+                    size.area()
+                        .max(branch.output_size(size).map_or(0, Size::area))
+                };
+                let pixels = size.map_or(header.pixels, |size| {
+                    larger(size).saturating_mul(frames.into())
+                });
+                kernel_time += time_for(pixels, branch.nanoseconds_per_pixel());
+            }
             widest = (branches.iter()).fold(widest, |pixel, branch| {
                 pixel.widest(branch.output_type(pixel))
             });
@@ -138,6 +169,7 @@ impl Recipe {
             frames: frames as usize,
             bytes,
             bytes_as_jpeg: bytes.max(largest_result.saturating_mul(while_encoding)),
+            kernel_time,
         })
     }
 
@@ -172,6 +204,24 @@ impl Recipe {
 mod tests {
     use super::*;
     use crate::raster::Depth;
+
+    #[test]
+    fn an_operation_costs_by_the_pixels_that_reach_it() {
+        let header = crate::formats::probe(b"P6 1000 1000 255\n").unwrap();
+        let time = |flags: &[[&str; 2]]| {
+            let add =
+                |recipe: Recipe, [flag, value]: &[&str; 2]| recipe.then_flag(flag, value).unwrap();
+            let recipe = flags.iter().fold(Recipe::default(), add);
+            recipe.forecast(&header).unwrap().kernel_time
+        };
+        let (shrink, median) = (["resize", "10%"], ["median", "15"]);
+        assert_eq!(time(&[]), Duration::ZERO);
+        assert!(time(&[median]) > 10 * time(&[shrink]));
+        assert_eq!(
+            time(&[shrink, median]),
+            time(&[shrink]) + time(&[median]) / 100
+        );
+    }
 
     #[test]
     fn deeper_samples_count_towards_memory() {

@@ -53,6 +53,10 @@ impl Bilateral {
 }
 
 impl Operation for Bilateral {
+    fn nanoseconds_per_pixel(&self) -> f64 {
+        2.0 * f64::from(self.lattice().1.pow(2))
+    }
+
     fn apply(&self, context: &mut Context, frame: &Frame) -> Result<Frame> {
         let taps = context.table(*self, |stream, filter| Ok(stream.upload(&filter.taps())?))?;
         let ((step, radius), range) = (self.lattice(), self.range * full_scale(frame));

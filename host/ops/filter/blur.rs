@@ -25,12 +25,20 @@ numeric_operation! {
 }
 
 impl Operation for Blur {
+    fn nanoseconds_per_pixel(&self) -> f64 {
+        0.5 + 0.5 * self.sigma.min(30.0)
+    }
+
     fn apply(&self, context: &mut Context, frame: &Frame) -> Result<Frame> {
         blur(context, frame, self.sigma, Sharpening::default())
     }
 }
 
 impl Operation for Sharpen {
+    fn nanoseconds_per_pixel(&self) -> f64 {
+        1.0 + 0.5 * self.sigma.min(30.0)
+    }
+
     fn apply(&self, context: &mut Context, frame: &Frame) -> Result<Frame> {
         let sharpening = Sharpening {
             amount: self.amount as f32,

@@ -28,6 +28,10 @@ numeric_operation! {
 }
 
 impl Operation for Median {
+    fn nanoseconds_per_pixel(&self) -> f64 {
+        if self.side <= 5.0 { self.side } else { 60.0 }
+    }
+
     fn apply(&self, _: &mut Context, frame: &Frame) -> Result<Frame> {
         let (stream, size, side) = (frame.stream(), frame.size(), self.side as u32);
         if side == 1 {

@@ -64,7 +64,13 @@ impl Rotate {
     }
 }
 
+const NANOSECONDS_PER_PIXEL: f64 = 12.0;
+
 impl Operation for Rotate {
+    fn nanoseconds_per_pixel(&self) -> f64 {
+        self.right_angle().map_or(NANOSECONDS_PER_PIXEL, |_| 1.0)
+    }
+
     fn output_size(&self, input: Size) -> Option<Size> {
         Some(self.canvas(input))
     }
@@ -122,6 +128,10 @@ impl FromStr for Warp {
 }
 
 impl Operation for Warp {
+    fn nanoseconds_per_pixel(&self) -> f64 {
+        NANOSECONDS_PER_PIXEL
+    }
+
     fn apply(&self, context: &mut Context, frame: &Frame) -> Result<Frame> {
         // Any multiple of a matrix is the same warp. In this one, the image's centre is in front.
         let centre = (sides(frame.size()) / 2.0).extend(1.0);

@@ -144,6 +144,10 @@ impl Convolve {
 }
 
 impl Operation for Convolve {
+    fn nanoseconds_per_pixel(&self) -> f64 {
+        0.2 * self.columns.iter().flatten().count() as f64
+    }
+
     fn apply(&self, context: &mut Context, frame: &Frame) -> Result<Frame> {
         let (stream, size, pixel) = (frame.stream(), frame.size(), frame.pixel_type());
         let small = three_by_three::weights(&self.columns, self.sums_to_zero);
