@@ -67,6 +67,8 @@ def files():
     for kind in ("PNG", "WEBP", "GIF"):
         yield saved("RGBA", kind, frames=2)
         yield saved("P", kind, exif=exif(), icc_profile=profile)
+    for mode, method in itertools.product(["P", "RGB", "RGBA"], [0, 6]):
+        yield saved(mode, "WEBP", lossless=True, method=method)
     yield from (saved("RGB", kind, (5, 3)) for kind in ("BMP", "PPM", "AVIF"))
     yield from public("other")
 

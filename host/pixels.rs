@@ -189,3 +189,16 @@ pub(crate) fn unpremultiply(raster: &mut Raster) {
         } => divide::<f32>(raster),
     }
 }
+
+/// A 16-bit float's value.
+pub(crate) fn widen_half(half: u16) -> f32 {
+    const REBIAS: f32 = (1u128 << (127 - 15)) as f32;
+    let (sign, rest) = (
+        u32::from(half & 0x8000) << 16,
+        u32::from(half & 0x7FFF) << 13,
+    );
+    match half & 0x7C00 {
+        0x7C00 => f32::from_bits(sign | 0x7F80_0000 | rest),
+        _ => f32::from_bits(sign | rest) * REBIAS,
+    }
+}

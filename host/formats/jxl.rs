@@ -115,7 +115,9 @@ pub(super) fn decode(
             return Ok(frame);
         }
         let raster = match frame.raster.into_samples() {
-            Samples::U16(halves) => converted(halves, from_half, rendered.as_ref(), header),
+            Samples::U16(halves) => {
+                converted(halves, pixels::widen_half, rendered.as_ref(), header)
+            }
             Samples::F32(floats) => converted(floats, |float| float, rendered.as_ref(), header),
             Samples::U8(_) => unreachable!("no float has 8 bits"),
         }?;
@@ -228,12 +230,6 @@ fn converted<T: Copy + Sync>(
         floats.shrink_to_fit();
     }
     Ok(raster)
-}
-
-/// A 16-bit float's value, or a large number for one that has none.
-fn from_half(half: u16) -> f32 {
-    let moved = (i32::from(half as i16) << 13) as u32 & 0x8FFF_FFFF;
-    f32::from_bits(moved) * 2f32.powi(127 - 15)
 }
 
 struct Reader<'a> {

@@ -4,7 +4,11 @@ use super::{
     chunks::assemble,
     page::{Number, Page, Photometric},
 };
-use crate::{formats::Result, pixels::Sample, raster::Samples};
+use crate::{
+    formats::Result,
+    pixels::{Sample, widen_half},
+    raster::Samples,
+};
 
 /// Every sample of every pixel, scaled so that the widest value is full scale.
 ///
@@ -68,17 +72,4 @@ fn read_bits<T: Sample + Send + Sync>(page: &Page, file: &[u8]) -> Result<Sample
         }
     };
     assemble(page, file, Some(&unpack)).map(T::wrap)
-}
-
-/// A 16-bit float's value.
-fn widen_half(half: u16) -> f32 {
-    const REBIAS: f32 = (1u128 << (127 - 15)) as f32;
-    let (sign, rest) = (
-        u32::from(half & 0x8000) << 16,
-        u32::from(half & 0x7FFF) << 13,
-    );
-    match half & 0x7C00 {
-        0x7C00 => f32::from_bits(sign | 0x7F80_0000 | rest),
-        _ => f32::from_bits(sign | rest) * REBIAS,
-    }
 }

@@ -21,7 +21,8 @@ const BAND: usize = 1 << 17;
 
 /// Whether `stream`, the data of a `VP8L` chunk, is better read here than by libwebp.
 pub fn suits(stream: &[u8], size: Size) -> bool {
-    (LARGE..PIXELS_PER_BYTE * stream.len() as u64).contains(&size.area())
+    // The fuzzer's pictures are all small.
+    cfg!(fuzzing) || (LARGE..PIXELS_PER_BYTE * stream.len() as u64).contains(&size.area())
 }
 
 /// Decodes `stream` to RGB or RGBA. One thread reads a band while another finishes the last.
