@@ -31,16 +31,16 @@ def variants(setup, change, **options):
 
 def jobs(setup):
     cameras = setup.camera_photos
-    yield Job("Camera photos to 256 px", cameras, 3000, 256)
-    yield Job("Camera photos to 1600 px", cameras, 3000, 1600)
-    yield Job("Camera photos, same size", cameras, 3000, 0)
+    yield Job("Camera photos to 256 px", cameras, 3000, 256, peer_count=600)
+    yield Job("Camera photos to 1600 px", cameras, 3000, 1600, peer_count=600)
+    yield Job("Camera photos, same size", cameras, 3000, 0, peer_count=600)
     for name, count, side, change, options in [
         ("500x375 to 224 px", 50_000, 224, small, {}),
         ("Product shots on white to 1600 px", 1000, 1600, on_white, {"optimize": True}),
         ("Progressive photos to 1600 px", 240, 1600, Image.Image.copy, {"progressive": True}),
     ]:
         if setup.wants(name):
-            yield Job(name, variants(setup, change, **options), count, side)
+            yield Job(name, variants(setup, change, **options), count, side, peer_count=max(240, count // 5))
 
 
 def run(setup):

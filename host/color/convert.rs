@@ -1,12 +1,16 @@
 //! Converts pixels from one profile to another.
 
 use moxcms::{Layout, TransformExecutor, TransformOptions};
+use rayon::prelude::*;
 
 use super::{MatrixSpace, Profile, ProfileError, Result};
 use crate::{
     pixels::{self, Sample},
     raster::{Channels, Raster, Samples},
 };
+
+/// The samples that a core converts at a time: whole pixels, with or without alpha.
+const PIECE: usize = 12 << 13;
 
 /// `raster`, whose samples are in `from`, with the same colours in `to`. `None` is sRGB.
 ///
@@ -87,12 +91,15 @@ pub(super) fn options() -> TransformOptions {
     }
 }
 
-fn run<T: Sample + Default>(
-    transform: &dyn TransformExecutor<T>,
+fn run<T: Sample + Default + Send + Sync>(
+    transform: &(dyn TransformExecutor<T> + Sync),
     samples: &[T],
 ) -> Result<Samples> {
     let mut converted = vec![T::default(); samples.len()];
-    transform.transform(samples, &mut converted)?;
+    (samples
+        .par_chunks(PIECE)
+        .zip(converted.par_chunks_mut(PIECE)))
+    .try_for_each(|(from, to)| transform.transform(from, to))?;
     Ok(T::wrap(converted))
 }
 
@@ -105,11 +112,14 @@ fn unclamped(
 ) -> Vec<f32> {
     let matrix = from.matrix_to(to);
     let mut converted = samples.to_vec();
-    for pixel in converted.chunks_exact_mut(channels.count()) {
-        let [red, green, blue] = [0, 1, 2].map(|at| from.curves[at].to_linear(pixel[at].into()));
-        for ((sample, row), curve) in pixel.iter_mut().zip(matrix).zip(&to.curves) {
-            *sample = curve.to_stored(row[0] * red + row[1] * green + row[2] * blue) as f32;
-        }
-    }
+    converted
+        .par_chunks_exact_mut(channels.count())
+        .for_each(|pixel| {
+            let [red, green, blue] =
+                [0, 1, 2].map(|at| from.curves[at].to_linear(pixel[at].into()));
+            for ((sample, row), curve) in pixel.iter_mut().zip(matrix).zip(&to.curves) {
+                *sample = curve.to_stored(row[0] * red + row[1] * green + row[2] * blue) as f32;
+            }
+        });
     converted
 }
