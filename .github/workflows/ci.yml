@@ -9,7 +9,7 @@ permissions:
 
 jobs:
   plain:
-    runs-on: ubuntu-22.04
+    runs-on: ubuntu-24.04
     steps:
       - uses: actions/checkout@v4
         with:
@@ -30,7 +30,7 @@ jobs:
 
   weekly:
     if: github.event_name == 'schedule'
-    runs-on: ubuntu-22.04
+    runs-on: ubuntu-24.04
     steps:
       - uses: actions/checkout@v4
         with:
@@ -39,11 +39,11 @@ jobs:
       - shell: bash -el {0}
         run: |
           source .ci/install
-          cargo deny check advisories
           ./x build
           .ci/check-docs slow root
           sudo apt-get install -y munge slurmctld slurmd slurm-client
           sudo env PATH="$PATH" .ci/check-docs root slurm docs/clusters.md
+          cargo deny check advisories
 
   # It needs only the NVIDIA driver. A fork's code never runs on your own machine.
   gpu:

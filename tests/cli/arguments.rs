@@ -69,6 +69,8 @@ fn help_and_completions_know_every_operation() {
         "completions bash",
         "completions zsh",
         "completions fish",
+        "completions elvish",
+        "completions powershell",
     ] {
         let run = sandbox.run(line).exits(0);
         for spec in warpix::ops::CATALOG {

@@ -5,7 +5,7 @@ use std::{fs, process::Command};
 
 use libtest_mimic::Trial;
 use warpix::{
-    formats::{self, Format, jpeg::marker},
+    formats::{self, Format},
     raster::{Raster, Size},
 };
 
@@ -20,7 +20,7 @@ pub fn trials() -> Vec<Trial> {
     all.extend(trials!([Need::Peers, Need::Codec(Format::Avif)]; zeros_never_change_a_picture));
     all.extend(trials!([Need::Corpus, Need::Codec(Format::Heic)]; nor_one_of_the_corpus, coded_data_may_be_padded));
     all.extend(trials!([Need::Codec(Format::Avif)]; a_codec_prints_nothing_of_its_own));
-    all.extend(trials!([Need::Cjpeg]; an_end_marker_does_not_mend_an_arithmetic_scan));
+    all.extend(trials!([Need::Cjpeg]; an_arithmetic_scan_may_stop_long_before_its_picture, missing_scans_are_smoothed_over));
     all
 }
 
@@ -146,7 +146,8 @@ fn a_codec_prints_nothing_of_its_own() {
     );
 }
 
-fn an_end_marker_does_not_mend_an_arithmetic_scan() {
+/// Its encoder leaves out the zeros at the end, and a regular picture has many.
+fn an_arithmetic_scan_may_stop_long_before_its_picture() {
     let (folder, size) = (Folder::new(), Size::new(203, 500));
     let noise = |x, y, channel: usize| {
         fastrand::Rng::with_seed(u64::from(x << 16 | y << 2) + channel as u64).f32()
@@ -162,6 +163,8 @@ fn an_end_marker_does_not_mend_an_arithmetic_scan() {
         ),
         paint(size, RGB8, |x, y, _| ((x + y) % 2) as f32),
         paint(size, RGB8, |_, _, _| 0.5),
+        paint(Size::new(256, 256), RGB8, |x, _, _| (x / 2 % 2) as f32),
+        paint(Size::new(640, 480), RGB8, |_, y, _| y as f32 / 480.0),
     ];
     for (index, picture) in pictures.into_iter().enumerate() {
         let source = folder.write("a.ppm", &encode(picture, Format::Pnm));
@@ -171,6 +174,8 @@ fn an_end_marker_does_not_mend_an_arithmetic_scan() {
             "-grayscale -quality 100",
             "-restart 3 -sample 2x1",
             "-progressive -restart 5B",
+            "-grayscale -progressive",
+            "-grayscale -quality 50 -restart 2",
         ] {
             let cjpeg = |coding| {
                 run(Command::new("cjpeg")
@@ -183,10 +188,22 @@ fn an_end_marker_does_not_mend_an_arithmetic_scan() {
                 pixels(&file) == pixels(&cjpeg("-optimize")),
                 "{index} {flags}"
             );
-            for percent in [10, 30, 50, 70, 90, 99].into_iter().filter(|_| index == 0) {
-                let cut = [&file[..file.len() * percent / 100], &[0xFF, marker::EOI]].concat();
-                assert!(rasters(&cut).is_err(), "{percent}% of {flags:?}");
-            }
         }
     }
+}
+
+fn missing_scans_are_smoothed_over() {
+    let folder = Folder::new();
+    let waves =
+        |x, y, channel| 0.5 + 0.4 * ((x * (channel as u32 + 1) + 2 * y) as f32 / 30.0).sin();
+    let source = folder.write(
+        "a.ppm",
+        &encode(paint(Size::new(160, 96), RGB8, waves), Format::Pnm),
+    );
+    let script = folder.write("scans", b"0,1,2: 0-0, 0, 0; 0: 1-2, 0, 1;");
+    let file = run(Command::new("cjpeg")
+        .args(["-sample", "1x1", "-scans"])
+        .args([script, source]));
+    let expected = run(Command::new("djpeg").arg(folder.write("a.jpg", &file)));
+    assert!(pixels(&file) == pixels(&expected));
 }

@@ -6,7 +6,7 @@ use zune_jpeg::{
     zune_core::{bytestream::ZCursor, colorspace::ColorSpace, options::DecoderOptions},
 };
 
-use super::{Markers, arithmetic, marker, progressive, scans};
+use super::{Markers, marker, progressive, scans};
 use crate::{
     color,
     formats::{EncodeOptions, Error, Format, Result, Subsampling, memory},
@@ -63,11 +63,7 @@ pub(crate) fn decode_samples(markers: &Markers) -> Result<Vec<u8>> {
     } else {
         decode_common(&tidy.stream, space, &mut samples)
     };
-    let is_arithmetic = markers.frame.marker >= marker::SOF9;
     match decoded {
-        Ok(()) if is_arithmetic && !arithmetic::is_whole(&tidy.stream, &markers.frame) => {
-            Err(Error::Truncated(Format::Jpeg))
-        }
         Ok(()) => Ok(samples),
         Err(_) if !tidy.had_end => Err(Error::Truncated(Format::Jpeg)),
         Err(error) => Err(error),

@@ -2,7 +2,6 @@
 //! [`write_segments`] writes the metadata of an output. [`decoder`] and [`Encoder`] run the kernels,
 //! and [`library`] handles the kinds of file that they don't.
 
-mod arithmetic;
 pub mod decoder;
 mod encoder;
 pub mod library;

@@ -45,6 +45,14 @@ pub(super) fn to_sequential(stream: &[u8], frame: &FrameHeader) -> Option<Vec<u8
             _ => Segment::write(&mut out, marker, &[data]),
         }
     }
+    // A decoder smooths the blocks of a picture that lacks some bits, but only in a progressive file.
+    let is_whole = |plane| {
+        scans
+            .iter()
+            .fold(0, |all, scan| all | scan.completes(plane))
+            == u64::MAX
+    };
+    require((0..frame.components.len()).all(is_whole))?;
     let mut writer = Writer::start(out, frame);
     for row in 0..band.mcus[1] {
         (scans.iter_mut()).try_for_each(|scan| scan.read(&mut band, row))?;

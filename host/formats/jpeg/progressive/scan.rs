@@ -70,6 +70,15 @@ impl Scan {
         Some(Self { members, reader })
     }
 
+    /// A bit for each place in a block of `plane` whose level gets its last bit here.
+    pub fn completes(&self, plane: usize) -> u64 {
+        let Reader {
+            first, last, shift, ..
+        } = self.reader;
+        let completes = shift == 0 && self.members.iter().any(|member| member.plane == plane);
+        u64::from(completes) * (u64::MAX >> (63 - last) & u64::MAX << first)
+    }
+
     /// Reads its part of `band`, which is the picture's row of MCUs number `row`.
     pub fn read(&mut self, band: &mut Band, row: usize) -> Option<()> {
         let Self { members, reader } = self;
