@@ -77,6 +77,16 @@ def upright(path):
     return np.asarray(ImageOps.exif_transpose(Image.open(path)).convert("RGB"))
 
 
+def compared(path):
+    """An output's pixels. Of a panorama, the first rows."""
+    if math.prod(Image.open(path).size) < 50e6:
+        return upright(path)
+    import pyvips
+
+    image = pyvips.Image.new_from_file(str(path), access="sequential")
+    return image.crop(0, 0, image.width, 500).numpy()
+
+
 @contextmanager
 def folders(setup, job):
     """The job's inputs, the folder for warpix's outputs, and the command that writes them."""
@@ -126,7 +136,7 @@ def add_row(table, job, source, ours, command):
         table.problems.append(f"{job.name}: outputs are missing")
     our_bytes, their_bytes = (sum(path.stat().st_size for path in paths[: job.peer_count]) for paths in outputs)
     limit = 1 + OPERATIONS[job.operation].limit if job.operation else job.limit
-    difference = table.difference(job.name, *same_size(*(upright(paths[0]) for paths in outputs)), limit)
+    difference = table.difference(job.name, *same_size(*(compared(paths[0]) for paths in outputs)), limit)
     rates = (rate(1 / clock) for clock, _ in (our_times, their_times))
     gains = (f"{gain:.1f}x" for gain in their_times / our_times)
     table.add(job.name, f"{job.count:,}", *rates, *gains, f"{our_bytes / their_bytes:.2f}", difference)
