@@ -5,6 +5,7 @@ import json
 import os
 import re
 import subprocess
+import sys
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -54,6 +55,8 @@ class Table:
 
     def add(self, *cells):
         self.rows.append(cells)
+        # A long suite shows where it is, and one that is stopped leaves its rows.
+        print(*cells, sep=" | ", file=sys.stderr, flush=True)
 
     def difference(self, what, ours, theirs, limit):
         """The mean difference in 8-bit levels. Past `limit`, the two didn't compute the same thing."""
