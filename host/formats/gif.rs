@@ -97,8 +97,12 @@ pub(super) fn decode(bytes: &[u8], header: &Header, wanted: Range<usize>) -> Res
         let raster = if header.frames == 1 && area(patch).size == header.size {
             paint(patch, &shared_palette, header.pixel)?
         } else {
-            let pixels = paint(patch, &shared_palette, RGBA)?;
-            canvas.show(pixels.bytes(), area(patch), blend, disposal)?
+            // A frame with no pixels shows the canvas as it is.
+            let pixels = (area(patch).size.area() > 0)
+                .then(|| paint(patch, &shared_palette, RGBA))
+                .transpose()?;
+            let pixels = pixels.as_ref().map_or(&[][..], Raster::bytes);
+            canvas.show(pixels, area(patch), blend, disposal)?
         };
         if wanted.contains(&index) {
             let duration =

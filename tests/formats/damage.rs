@@ -20,8 +20,24 @@ pub fn trials() -> Vec<Trial> {
         &[],
         changed_bytes_cause_no_panic,
     ));
-    all.extend(trials!([]; the_limit_counts_every_frame, a_huge_jpeg_xl_names_the_limit, other_content_is_no_image));
+    all.extend(trials!([]; the_limit_counts_every_frame, a_huge_jpeg_xl_names_the_limit, other_content_is_no_image, an_empty_gif_frame_repeats_the_last));
     all
+}
+
+fn an_empty_gif_frame_repeats_the_last() {
+    /// The library refuses other empty frames as damaged.
+    const INTERLACED: u8 = 0x40;
+    let one_red_pixel =
+        b"GIF89a\x01\0\x01\0\x80\0\0\xFF\0\0\0\0\0,\0\0\0\0\x01\0\x01\0\0\x02\x02\x44\x01\0";
+    for width in [0, 1] {
+        let empty = [
+            b',', 0, 0, 0, 0, width, 0, 0, 0, INTERLACED, 2, 1, 0x2C, 0, b';',
+        ];
+        let file = [&one_red_pixel[..], &empty].concat();
+        let frames = formats::decode(&file, &Default::default()).unwrap().frames;
+        let pixels = Vec::from_iter(frames.iter().map(|frame| frame.raster.bytes()));
+        assert_eq!(pixels, [[255, 0, 0]; 2], "{width}x0");
+    }
 }
 
 fn every_cut_is_refused(format: Format) {
