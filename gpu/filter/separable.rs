@@ -48,6 +48,7 @@ pub const fn shared_bytes(width: u32, radius: u32, channels: u32) -> u32 {
 
 /// Each block makes [`ROWS`] rows of `tile_width` pixels, with the largest sample of each window, or
 /// if `sign` is -1 the smallest. Weights are zero inside the window, and minus infinity outside it.
+/// The output starts at the source's `first_row`.
 #[kernel(min_blocks = 6)]
 pub fn extreme(
     block: &mut Block<128>,
@@ -55,6 +56,7 @@ pub fn extreme(
     lines: [Line; 2],
     sign: f32,
     tile_width: u32,
+    first_row: u32,
     out: Target,
 ) {
     let [xs, ys] = lines;
@@ -77,7 +79,7 @@ pub fn extreme(
         quads + 2 * margin,
         |quad, row| {
             let (first, skipped) = (
-                (top + row) as i32 - ys.radius as i32,
+                (first_row + top + row) as i32 - ys.radius as i32,
                 halo(ys.radius) - ys.radius,
             );
             let mut sums = [[empty; 4]; 4];

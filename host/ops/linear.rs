@@ -60,6 +60,18 @@ impl Curves {
         self.half(1)
     }
 
+    /// `frame` as floats in linear light.
+    pub fn to_linear(&self, mut frame: Frame) -> Result<Frame> {
+        frame = with_depth(&frame, Depth::F32)?;
+        through(self.half(0), &frame)
+    }
+
+    /// The reverse of [`to_linear`](Self::to_linear).
+    pub fn to_stored(&self, mut floats: Frame, depth: Depth) -> Result<Frame> {
+        floats = through(self.half(1), &floats)?;
+        with_depth(&floats, depth)
+    }
+
     fn half(&self, which: u32) -> In<'_, Quad> {
         let len = self.cubics.len() / 2;
         self.cubics.view().slice(which * len, len)
@@ -82,22 +94,6 @@ fn level_tables(space: &ColorSpace) -> Vec<Quad> {
     };
     let table = |channels| (0..LEVEL_ROWS as usize).flat_map(move |sample| row(channels, sample));
     Channels::ALL.into_iter().flat_map(table).collect()
-}
-
-/// What `resample` makes of `frame`: in linear light, and in floats, if the settings ask for that.
-pub(super) fn in_chosen_light(
-    context: &mut Context,
-    frame: &Frame,
-    resample: impl FnOnce(&mut Context, &Frame) -> Result<Frame>,
-) -> Result<Frame> {
-    let Some(curves) = Curves::chosen(context)? else {
-        return resample(context, frame);
-    };
-    let mut floats = with_depth(frame, Depth::F32)?;
-    floats = through(curves.for_reading(floats.pixel_type()), &floats)?;
-    floats = resample(context, &floats)?;
-    floats = through(curves.for_writing(), &floats)?;
-    with_depth(&floats, frame.pixel_type().depth)
 }
 
 fn through(curves: In<Quad>, frame: &Frame) -> Result<Frame> {

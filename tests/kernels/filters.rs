@@ -244,6 +244,11 @@ fn long_lines_match_the_reference(stream: &Stream) {
             });
         }
     }
+    // It takes two bands of rows.
+    let source = noise(Size::new(9, 200), RGBA16);
+    check(stream, "erode=163", &source, |image| {
+        extreme(image, 163, f64::min)
+    });
     let source = noise(Size::new(200, 200), RGB8);
     check(stream, "blur=3", &source, |image| blur(image, 3.0));
 }

@@ -4,7 +4,7 @@ use clap::ValueEnum;
 use glam::{DMat3, DVec2, Vec3Swizzles};
 use warpix::device::Stream;
 use warpix::ops::Filter;
-use warpix::raster::{PixelType, Raster, Size};
+use warpix::raster::{Channels, Depth, PixelType, Raster, Size};
 use warpix_testing::device_test;
 
 use crate::images::{Plain, assert_within, noise};
@@ -187,6 +187,40 @@ fn shrinking_turns_a_checkerboard_gray(stream: &Stream) {
         assert!(
             shrunk.bytes().iter().all(|level| gray.contains(level)),
             "{settings}"
+        );
+    }
+}
+
+/// The image is large enough to be warped in parts. Floats are warped whole, as the tests above check.
+#[device_test(cpu, gpu)]
+fn a_large_warp_in_linear_light_has_no_seams(stream: &Stream) {
+    let each = |mut image: Plain, curve: fn(f64) -> f64| {
+        image
+            .values
+            .iter_mut()
+            .for_each(|value| *value = curve(*value));
+        image
+    };
+    let gray = |depth| PixelType::new(Channels::Gray, depth);
+    let noise = Plain::from(&noise(Size::new(1100, 800), gray(Depth::U8)));
+    let source = each(noise, |value| 0.6 + 0.2 * value).to_raster(gray(Depth::U8));
+    let light = each(Plain::from(&source), |stored| {
+        ((stored + 0.055) / 1.055).powf(2.4)
+    });
+    let light = light.to_raster(gray(Depth::F32));
+    // The last has its horizon in view.
+    for step in [
+        "rotate=33",
+        "warp=0.6,0.1,200,-0.2,0.5,300",
+        "warp=1,0.3,0,0,1,0,0,0.0015,1",
+    ] {
+        let warped = Plain::from(&run(stream, step, &light));
+        let expected = each(warped, |light| 1.055 * light.powf(1.0 / 2.4) - 0.055);
+        assert_within(
+            1.0,
+            &run(stream, &format!("{step} --linear"), &source),
+            &expected,
+            step,
         );
     }
 }

@@ -9,12 +9,16 @@ use super::for_four_outputs;
 use crate::frame::Frame;
 use crate::ops::surface::{raw_source, raw_target, source, target};
 use crate::ops::{Context, Operation, Orient, Result};
-use crate::raster::{Depth, PixelType};
+use crate::raster::{Depth, PixelType, Size};
 
 /// Samples across a tile and its halo: two items for each thread.
 const TILE_SAMPLES: u32 = 512;
 /// The most samples in a tile's two halos. The tile is then twice as wide, to fill shared memory.
 const HALO_SAMPLES: u32 = 640;
+/// A wider window makes the image in so many bands, whose floats then take little memory.
+const BANDS: u32 = 32;
+/// Fewer rows would leave lanes idle, once they are on their side.
+const LEAST_BAND: u32 = 128;
 
 /// The largest sample within a radius, or if `sign` is -1 the smallest.
 #[derive(Clone, Copy, PartialEq)]
@@ -30,11 +34,11 @@ pub(super) fn apply(context: &mut Context, frame: &Frame, window: Window) -> Res
     }
     let mut out = Frame::new(frame.stream(), frame.size(), frame.pixel_type())?;
     if 2 * halo(window.radius) * source(frame).format.channels <= HALO_SAMPLES {
-        launch(context, source(frame), [window; 2], target(&mut out))?;
+        launch(context, source(frame), [window; 2], 0, target(&mut out))?;
         return Ok(out);
     }
 
-    // A window can be of any length down the columns, so the image turns on its side for the rows.
+    // A window can be of any length down the columns, so each band turns on its side for the rows.
     let (transpose, down) = (
         Orient(Orientation::Rotate90FlipH),
         [
@@ -45,21 +49,38 @@ pub(super) fn apply(context: &mut Context, frame: &Frame, window: Window) -> Res
             window,
         ],
     );
-    let turned = transpose.apply(context, frame)?;
-    let half_done = to_floats(context, &turned, down)?;
-    let half_done = transpose.apply(context, &half_done)?;
-    launch(context, raw_source(&half_done), down, target(&mut out))?;
+    let (size, pixel) = (frame.size(), frame.pixel_type());
+    let floats = PixelType::new(pixel.channels, Depth::F32);
+    let band = size
+        .height
+        .div_ceil(BANDS)
+        .max(LEAST_BAND)
+        .next_multiple_of(ROWS);
+    for top in (0..size.height).step_by(band as usize) {
+        let part = Size::new(size.width, band.min(size.height - top));
+        let mut half_done = Frame::new(frame.stream(), part, floats)?;
+        launch(
+            context,
+            source(frame),
+            down,
+            top,
+            raw_target(&mut half_done),
+        )?;
+        let half_done = transpose.apply(context, &half_done)?;
+        let mut done = Frame::new(frame.stream(), half_done.size(), pixel)?;
+        launch(context, raw_source(&half_done), down, 0, target(&mut done))?;
+        out.paste(&transpose.apply(context, &done)?, [0, top])?;
+    }
     Ok(out)
 }
 
-fn to_floats(context: &mut Context, frame: &Frame, windows: [Window; 2]) -> Result<Frame> {
-    let pixel = PixelType::new(frame.pixel_type().channels, Depth::F32);
-    let mut floats = Frame::new(frame.stream(), frame.size(), pixel)?;
-    launch(context, source(frame), windows, raw_target(&mut floats))?;
-    Ok(floats)
-}
-
-fn launch(context: &mut Context, source: Source, windows: [Window; 2], out: Target) -> Result<()> {
+fn launch(
+    context: &mut Context,
+    source: Source,
+    windows: [Window; 2],
+    first_row: u32,
+    out: Target,
+) -> Result<()> {
     let mut table = |window: Window| {
         context.table(window, |stream, window| {
             let (taps, radius) = (vec![0.0; 2 * window.radius as usize + 1], window.radius);
@@ -89,9 +110,12 @@ fn launch(context: &mut Context, source: Source, windows: [Window; 2], out: Targ
         .min(format.width.next_multiple_of(step));
     let grid = Blocks::new_2d(
         format.width.div_ceil(width),
-        source.rows.height().div_ceil(ROWS),
+        out.rows.height().div_ceil(ROWS),
     )
     .with_shared(shared_bytes(width, lines[0].radius, format.channels));
 
-    Ok(stream.launch(grid, extreme(source, lines, windows[1].sign, width, out))?)
+    Ok(stream.launch(
+        grid,
+        extreme(source, lines, windows[1].sign, width, first_row, out),
+    )?)
 }

@@ -1,6 +1,7 @@
 //! `--rotate` and `--warp`.
 
 mod general;
+mod parts;
 mod tiled;
 
 use std::str::FromStr;
@@ -10,7 +11,7 @@ use glam::{DMat3, DVec2, DVec3, Vec3Swizzles};
 use image::metadata::Orientation;
 
 use super::background::with_background;
-use super::linear::{in_chosen_light, is_linear};
+use super::linear::Curves;
 use super::numeric::{numbers, numeric_operation};
 use super::surface::full_scale;
 use super::{Context, Error, Operation, Orient, Result, Spec};
@@ -167,11 +168,8 @@ fn scales(to_source: DMat3, point: DVec3) -> DVec2 {
 
 fn warp(context: &mut Context, frame: &Frame, to_source: DMat3, size: Size) -> Result<Frame> {
     let (frame, [red, green, blue, alpha]) = with_background(context, frame)?;
-    let mut color = DVec3::new(red.into(), green.into(), blue.into());
-    if is_linear(context) {
-        color = context.color_space().to_linear(color);
-    }
-    in_chosen_light(context, &frame, |context, frame| {
+    let color = DVec3::new(red.into(), green.into(), blue.into());
+    let draw = |context: &mut Context, frame: &Frame, color: DVec3, to_source, size| {
         let background = color.extend(1.0) * f64::from(alpha) * full_scale(frame);
         let mapping = Mapping {
             to_source,
@@ -184,5 +182,23 @@ fn warp(context: &mut Context, frame: &Frame, to_source: DMat3, size: Size) -> R
             general::launch(context, frame, mapping, &mut out)?;
         }
         Ok(out)
-    })
+    };
+    let Some(curves) = Curves::chosen(context)? else {
+        return draw(context, &frame, color, to_source, size);
+    };
+    let color = context.color_space().to_linear(color);
+    let mut out = Frame::new(frame.stream(), size, frame.pixel_type())?;
+    for part in parts::plan(to_source, context.settings.filter, frame.size(), size) {
+        let source = frame.crop(part.source.corner(), part.source.size())?;
+        let floats = draw(
+            context,
+            &curves.to_linear(source)?,
+            color,
+            part.to_source,
+            part.out.size(),
+        )?;
+        let stored = curves.to_stored(floats, frame.pixel_type().depth)?;
+        out.paste(&stored, part.out.corner())?;
+    }
+    Ok(out)
 }
