@@ -102,32 +102,44 @@ pub(crate) fn with_depth(raster: Raster, depth: Depth) -> Raster {
 /// `raster` with other channels. Grey is repeated, or taken from green, so the pixels must be
 /// neutral to lose their colour. New alpha is opaque, and old alpha is just dropped.
 pub(crate) fn with_channels(raster: Raster, to: Channels) -> Raster {
+    if raster.pixel_type().channels == to {
+        return raster;
+    }
+    copy_with_channels(&raster, to)
+}
+
+/// As [`with_channels`], for a raster that is still needed.
+pub(crate) fn copy_with_channels(raster: &Raster, to: Channels) -> Raster {
+    let from = raster.pixel_type().channels;
+    let samples = with_samples!(raster.samples(), |samples| {
+        Sample::wrap(pick_channels(samples, from, to))
+    });
+    Raster::new(raster.size(), to, samples)
+}
+
+/// As [`with_channels`], for any run of pixels.
+pub(crate) fn pick_channels<T: Sample>(samples: &[T], from: Channels, to: Channels) -> Vec<T> {
     fn pick<T: Sample, const N: usize>(
         samples: &[T],
         from: Channels,
         sources: [usize; N],
-    ) -> Samples {
+    ) -> Vec<T> {
         let pixels = samples.chunks_exact(from.count());
         let picked =
             pixels.map(|pixel| sources.map(|at| pixel.get(at).copied().unwrap_or(T::FULL)));
-        T::wrap(picked.collect::<Vec<_>>().into_flattened())
-    }
-    let from = raster.pixel_type().channels;
-    if from == to {
-        return raster;
+        picked.collect::<Vec<_>>().into_flattened()
     }
     let [red, green, blue, alpha] = if from.has_color() {
         [0, 1, 2, 3]
     } else {
         [0, 0, 0, 1]
     };
-    let samples = with_samples!(raster.samples(), |samples| match to {
+    match to {
         Channels::Gray => pick(samples, from, [green]),
         Channels::GrayAlpha => pick(samples, from, [green, alpha]),
         Channels::Rgb => pick(samples, from, [red, green, blue]),
         Channels::Rgba => pick(samples, from, [red, green, blue, alpha]),
-    });
-    Raster::new(raster.size(), to, samples)
+    }
 }
 
 /// `raster`, which has alpha, composited onto `background`: one fraction for each colour sample.

@@ -80,7 +80,12 @@ impl Devices {
         if matches!(error, device::Error::Driver { .. }) {
             self.gpu_is_lost.store(true, Ordering::Relaxed);
         }
-        (!std::ptr::eq(device, &self.first)).then_some(&self.first)
+        (!self.is_last_resort(device)).then_some(&self.first)
+    }
+
+    /// Whether no other device would redo an image that `device` failed.
+    pub(super) fn is_last_resort(&self, device: &Device) -> bool {
+        std::ptr::eq(device, &self.first)
     }
 
     /// Why a GPU that is there, and was worth starting, didn't start.

@@ -128,6 +128,13 @@ impl FileBuffer {
         &self.bytes[..self.len]
     }
 
+    /// Gives up the file, with its memory.
+    pub fn take_file(&mut self) -> Vec<u8> {
+        let Self { mut bytes, len } = std::mem::take(self);
+        bytes.truncate(len);
+        bytes
+    }
+
     /// The bytes that it holds on to.
     pub fn held(&self) -> u64 {
         self.bytes.capacity() as u64

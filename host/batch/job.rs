@@ -1,5 +1,6 @@
 //! One input, from its name to its outcome.
 
+use std::borrow::Cow;
 use std::path::PathBuf;
 
 use super::input::FileBuffer;
@@ -40,11 +41,16 @@ impl<'b, 'a> Worker<'b, 'a> {
         };
         let mut buffer = std::mem::take(&mut self.buffer);
         outcome.error = self.try_process(task, &mut buffer, &mut outcome).err();
-        let spare_room = self.batch.budget.limit() / 4 / self.batch.settings.jobs.get() as u64;
-        if buffer.held() <= spare_room.min(MOST_KEPT_FOR_FILES) {
+        if self.keeps(&buffer) {
             self.buffer = buffer;
         }
         outcome
+    }
+
+    /// Whether `buffer` is small enough to stay for the next file.
+    fn keeps(&self, buffer: &FileBuffer) -> bool {
+        let spare_room = self.batch.budget.limit() / 4 / self.batch.settings.jobs.get() as u64;
+        buffer.held() <= spare_room.min(MOST_KEPT_FOR_FILES)
     }
 
     fn try_process(
@@ -64,8 +70,7 @@ impl<'b, 'a> Worker<'b, 'a> {
         }
 
         let share = input.read_within(&self.batch.budget, buffer)?;
-        let file = buffer.file();
-        let header = pipeline::probe(file)?;
+        let header = pipeline::probe(buffer.file())?;
         let forecast = plan.recipe.forecast(&header)?;
         let format = plan.destination.format(input, header.format);
         for &size in forecast.sizes.iter().flatten() {
@@ -94,12 +99,18 @@ impl<'b, 'a> Worker<'b, 'a> {
         };
         let _share = share.admit_pixels(bytes.max(self.batch.spares.usual_bytes()));
         outcome.device = Some(device);
+        let may_be_redone = !self.batch.devices.is_last_resort(device);
+        let file = if may_be_redone || (task.remaining > 1 && self.keeps(buffer)) {
+            buffer.file().into()
+        } else {
+            buffer.take_file().into()
+        };
         let mut results = self.run_on(device, file, format);
         if let Some(error) = results.as_ref().err().and_then(pipeline::Error::of_device)
             && let Some(cpu) = self.batch.devices.after_failure(device, error)
         {
             (outcome.device, outcome.gpu_error) = (Some(cpu), Some(error.clone()));
-            results = self.run_on(cpu, file, format);
+            results = self.run_on(cpu, buffer.take_file().into(), format);
         }
         let results = results?;
         let named = (results.into_iter()).map(|result| (name(Some(result.size)), result));
@@ -146,7 +157,7 @@ impl<'b, 'a> Worker<'b, 'a> {
     fn run_on(
         &self,
         device: &'a Device,
-        file: &[u8],
+        file: Cow<[u8]>,
         format: Format,
     ) -> pipeline::Result<Vec<Encoded>> {
         let Batch {

@@ -81,5 +81,5 @@ pub(super) fn decode(
     path: &Path,
     options: &DecodeOptions,
 ) -> Result<Decoded, InputError> {
-    Ok(Decoded::new(stream, &Input::named(path).read()?, options)?)
+    Ok(Decoded::new(stream, Input::named(path).read()?, options)?)
 }

@@ -1,22 +1,32 @@
 //! Converts pixels from one profile to another.
 
-use moxcms::{Layout, TransformExecutor, TransformOptions};
+use moxcms::{CmsError, Layout, TransformExecutor, TransformOptions};
 use rayon::prelude::*;
 
 use super::{MatrixSpace, Profile, ProfileError, Result};
 use crate::{
     pixels::{self, Sample},
-    raster::{Channels, Raster, Samples},
+    raster::{Channels, Depth, Raster},
 };
 
 /// The samples that a core converts at a time: whole pixels, with or without alpha.
-const PIECE: usize = 12 << 13;
+const PIECE: usize = 12 << 11;
 
 /// `raster`, whose samples are in `from`, with the same colours in `to`. `None` is sRGB.
 ///
 /// The pixel type stays as it is, so grey stays grey, and colour can't go to a grey profile.
 /// Integer samples are clipped to the gamut. Floats are not, between matrix profiles.
 pub fn convert(raster: &Raster, from: Option<&Profile>, to: Option<&Profile>) -> Result<Raster> {
+    let mut raster = raster.clone();
+    convert_in_place(&mut raster, from, to).map(|()| raster)
+}
+
+/// As [`convert`], with no second copy of the pixels.
+pub(crate) fn convert_in_place(
+    raster: &mut Raster,
+    from: Option<&Profile>,
+    to: Option<&Profile>,
+) -> Result<()> {
     let channels = raster.pixel_type().channels;
     if channels.has_color() && to.is_some_and(Profile::is_gray) && !is_neutral(raster) {
         return Err(ProfileError(
@@ -25,16 +35,39 @@ pub fn convert(raster: &Raster, from: Option<&Profile>, to: Option<&Profile>) ->
     }
     let (from, to) = (for_rgb(from), for_rgb(to));
     if from == to {
-        return Ok(raster.clone());
+        return Ok(());
     }
-    if channels.has_color() {
-        return convert_rgb(raster, &from, &to);
+    let layout = if channels.has_alpha() {
+        Layout::Rgba
+    } else {
+        Layout::Rgb
+    };
+    let (source, target) = (from.parsed()?, to.parsed()?);
+    match (
+        raster.pixel_type().depth,
+        from.matrix_space().zip(to.matrix_space()),
+    ) {
+        (Depth::U8, _) => run(
+            &*source.create_transform_8bit(layout, target, layout, options())?,
+            raster,
+        ),
+        (Depth::U16, _) => run(
+            &*source.create_transform_16bit(layout, target, layout, options())?,
+            raster,
+        ),
+        (Depth::F32, None) => run(
+            &*source.create_transform_f32(layout, target, layout, options())?,
+            raster,
+        ),
+        (Depth::F32, Some((from, to))) => run(
+            &Unclamped {
+                from,
+                to,
+                samples: 3 + usize::from(channels.has_alpha()),
+            },
+            raster,
+        ),
     }
-    let rgb = pixels::with_channels(raster.clone(), Channels::new(true, channels.has_alpha()));
-    Ok(pixels::with_channels(
-        convert_rgb(&rgb, &from, &to)?,
-        channels,
-    ))
 }
 
 fn is_neutral(raster: &Raster) -> bool {
@@ -54,34 +87,6 @@ fn for_rgb(profile: Option<&Profile>) -> Profile {
         .unwrap_or_else(Profile::srgb)
 }
 
-fn convert_rgb(raster: &Raster, from: &Profile, to: &Profile) -> Result<Raster> {
-    let channels = raster.pixel_type().channels;
-    let layout = if channels.has_alpha() {
-        Layout::Rgba
-    } else {
-        Layout::Rgb
-    };
-    let (source, target) = (from.parsed()?, to.parsed()?);
-    let samples = match (raster.samples(), from.matrix_space().zip(to.matrix_space())) {
-        (Samples::U8(samples), _) => run(
-            &*source.create_transform_8bit(layout, target, layout, options())?,
-            samples,
-        )?,
-        (Samples::U16(samples), _) => run(
-            &*source.create_transform_16bit(layout, target, layout, options())?,
-            samples,
-        )?,
-        (Samples::F32(samples), Some((from, to))) => {
-            Samples::F32(unclamped(samples, channels, &from, &to))
-        }
-        (Samples::F32(samples), None) => run(
-            &*source.create_transform_f32(layout, target, layout, options())?,
-            samples,
-        )?,
-    };
-    Ok(Raster::new(raster.size(), channels, samples))
-}
-
 /// The profile's own curves decide, as they do in other colour engines.
 pub(super) fn options() -> TransformOptions {
     TransformOptions {
@@ -91,35 +96,48 @@ pub(super) fn options() -> TransformOptions {
     }
 }
 
+/// `transform` takes RGB, so each piece of a grey image gains colour on the way there.
 fn run<T: Sample + Default + Send + Sync>(
     transform: &(dyn TransformExecutor<T> + Sync),
-    samples: &[T],
-) -> Result<Samples> {
-    let mut converted = vec![T::default(); samples.len()];
-    (samples
-        .par_chunks(PIECE)
-        .zip(converted.par_chunks_mut(PIECE)))
-    .try_for_each(|(from, to)| transform.transform(from, to))?;
-    Ok(T::wrap(converted))
+    raster: &mut Raster,
+) -> Result<()> {
+    let own = raster.pixel_type().channels;
+    let rgb = Channels::new(true, own.has_alpha());
+    let convert = |piece: &mut [T]| {
+        if own == rgb {
+            let source = piece.to_vec();
+            return transform.transform(&source, piece);
+        }
+        let source = pixels::pick_channels(piece, own, rgb);
+        let mut converted = vec![T::default(); source.len()];
+        transform.transform(&source, &mut converted)?;
+        piece.copy_from_slice(&pixels::pick_channels(&converted, rgb, own));
+        Ok(())
+    };
+    Ok(pixels::samples_mut(raster)
+        .par_chunks_mut(PIECE)
+        .try_for_each(convert)?)
 }
 
 /// The library's tables end at 0 and 1, which float samples don't.
-fn unclamped(
-    samples: &[f32],
-    channels: Channels,
-    from: &MatrixSpace,
-    to: &MatrixSpace,
-) -> Vec<f32> {
-    let matrix = from.matrix_to(to);
-    let mut converted = samples.to_vec();
-    converted
-        .par_chunks_exact_mut(channels.count())
-        .for_each(|pixel| {
+struct Unclamped {
+    from: MatrixSpace,
+    to: MatrixSpace,
+    /// In a pixel.
+    samples: usize,
+}
+
+impl TransformExecutor<f32> for Unclamped {
+    fn transform(&self, source: &[f32], out: &mut [f32]) -> std::result::Result<(), CmsError> {
+        let matrix = self.from.matrix_to(&self.to);
+        out.copy_from_slice(source);
+        for pixel in out.chunks_exact_mut(self.samples) {
             let [red, green, blue] =
-                [0, 1, 2].map(|at| from.curves[at].to_linear(pixel[at].into()));
-            for ((sample, row), curve) in pixel.iter_mut().zip(matrix).zip(&to.curves) {
+                [0, 1, 2].map(|at| self.from.curves[at].to_linear(pixel[at].into()));
+            for ((sample, row), curve) in pixel.iter_mut().zip(matrix).zip(&self.to.curves) {
                 *sample = curve.to_stored(row[0] * red + row[1] * green + row[2] * blue) as f32;
             }
-        });
-    converted
+        }
+        Ok(())
+    }
 }

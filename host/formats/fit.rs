@@ -75,7 +75,7 @@ fn fit_frame(
     let profile = frame.profile.take();
     frame.profile = written_profile(profile.as_ref(), keeps_profile, color);
     if changes_colors(profile.as_ref(), frame.profile.as_ref()) {
-        frame.raster = color::convert(&frame.raster, profile.as_ref(), None)?;
+        color::convert_in_place(&mut frame.raster, profile.as_ref(), None)?;
     }
     if frame.raster.pixel_type().channels.has_alpha() && !pixel.channels.has_alpha() {
         let raster = pixels::with_channels(frame.raster, Channels::new(color, true));

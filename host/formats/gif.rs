@@ -212,7 +212,7 @@ fn write(document: &Document, options: &EncodeOptions) -> Result<Vec<u8>, Encodi
             dispose,
             left,
             top,
-            ..quantize(patch.into_owned(), options.compression)
+            ..quantize(&patch, options.compression)
         })?;
     }
     encoder.into_inner()
@@ -235,9 +235,9 @@ fn is_clear(&[.., alpha]: &[u8; 4]) -> bool {
 }
 
 /// Picks a palette: the picture's own colours, if it has at most 256.
-fn quantize(raster: Raster, compression: Compression) -> gif::Frame<'static> {
+fn quantize(raster: &Raster, compression: Compression) -> gif::Frame<'static> {
     let size = raster.size();
-    let mut rgba = pixels::with_channels(raster, Channels::Rgba);
+    let mut rgba = pixels::copy_with_channels(raster, Channels::Rgba);
     for pixel in rgba.bytes_mut().as_chunks_mut().0 {
         pixel[3] = if is_clear(pixel) { 0 } else { u8::MAX };
     }

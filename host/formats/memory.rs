@@ -1,4 +1,6 @@
-//! Memory whose size a file dictates.
+//! Memory whose size a file dictates, and memory that passes between a file and its pixels.
+
+use std::{borrow::Cow, ops::Range};
 
 use bytemuck::Pod;
 
@@ -24,4 +26,31 @@ pub(super) fn allocate(size: Size, pixel: PixelType) -> Result<Raster> {
         Depth::F32 => Samples::F32(zeroed(size, count)?),
     };
     Ok(Raster::new(size, pixel.channels, samples))
+}
+
+/// The 8-bit samples in `range` of `file`, in the file's own memory if that is owned.
+pub(super) fn cut_out(file: Cow<[u8]>, range: Range<usize>) -> Samples {
+    Samples::U8(match file {
+        Cow::Borrowed(file) => file[range].to_vec(),
+        Cow::Owned(mut file) => {
+            file.truncate(range.end);
+            file.drain(..range.start);
+            file
+        }
+    })
+}
+
+/// `start` and then the bytes of `raster`, with `room` for more. An 8-bit raster's memory is reused.
+pub(super) fn after(start: &[u8], raster: Raster, room: usize) -> Vec<u8> {
+    let mut file = match raster.into_samples() {
+        Samples::U8(mut bytes) => {
+            bytes.reserve_exact(start.len() + room);
+            bytes.splice(..0, start.iter().copied());
+            return bytes;
+        }
+        Samples::U16(samples) => [start, bytemuck::cast_slice(&samples)].concat(),
+        Samples::F32(samples) => [start, bytemuck::cast_slice(&samples)].concat(),
+    };
+    file.reserve_exact(room);
+    file
 }

@@ -25,6 +25,8 @@ mod tiff;
 mod webp;
 mod zeros;
 
+use std::borrow::Cow;
+
 pub use crate::color::{Color, Profile};
 pub use document::{Document, Frame, Header, Loops, Orientation};
 pub use error::{Error, Result};
@@ -59,7 +61,11 @@ pub fn probe(bytes: &[u8]) -> Result<Header> {
 }
 
 /// Decodes every frame, or the one that `options` picks, once the header has passed the limits.
-pub fn decode(bytes: &[u8], options: &DecodeOptions) -> Result<Document> {
+///
+/// A file that is passed by value lends its memory to pixels that it holds uncompressed.
+pub fn decode<'f>(file: impl Into<Cow<'f, [u8]>>, options: &DecodeOptions) -> Result<Document> {
+    let file = file.into();
+    let bytes = &*file;
     let header = probe(bytes)?;
     options.admit(&header)?;
     let wanted = options.wanted(&header);
@@ -68,8 +74,8 @@ pub fn decode(bytes: &[u8], options: &DecodeOptions) -> Result<Document> {
         Format::Png => png::decode(bytes, &header, wanted),
         Format::WebP => webp::decode(bytes, &header, wanted),
         Format::Gif => gif::decode(bytes, &header, wanted),
-        Format::Tiff => tiff::decode(bytes, wanted, options.extra_bands),
-        Format::Bmp | Format::Pnm | Format::Pam => plain::decode(bytes, &header),
+        Format::Tiff => tiff::decode(file, wanted, options.extra_bands),
+        Format::Bmp | Format::Pnm | Format::Pam => plain::decode(file, &header),
         Format::Avif | Format::Heic => heif::decode(bytes, header.format, wanted),
         Format::JpegXl => jxl::decode(bytes, &header, wanted, options.extra_bands),
     }
@@ -86,7 +92,7 @@ pub fn encode(mut document: Document, format: Format, options: &EncodeOptions) -
         Format::Png => png::encode(&document, options),
         Format::WebP => webp::encode(document, options),
         Format::Gif => gif::encode(&document, options),
-        Format::Tiff => Ok(tiff::encode(&document, options)),
+        Format::Tiff => Ok(tiff::encode(document, options)),
         Format::Bmp => plain::encode_bmp(document.frames.swap_remove(0).raster),
         Format::Pnm | Format::Pam => Ok(plain::encode_pnm(
             document.frames.swap_remove(0).raster,

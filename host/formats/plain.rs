@@ -1,12 +1,12 @@
 //! BMP and the PNM family: one frame and no metadata, read through the `image` crate.
 
-use std::io::Cursor;
+use std::{borrow::Cow, io::Cursor, ops::Range};
 
 use image::{
     ExtendedColorType, ImageDecoder, ImageError,
     codecs::{
         bmp::{BmpDecoder, BmpEncoder},
-        pnm::PnmDecoder,
+        pnm::{PnmDecoder, PnmSubtype, SampleEncoding},
     },
 };
 
@@ -71,22 +71,60 @@ fn oversized_bmp(bytes: &[u8]) -> Option<Size> {
     (header_length > 12 && width.max(height) > u16::MAX.into()).then_some(Size::new(width, height))
 }
 
-/// Whether a BMP's runs end in zeros, each pair of which skips a row, and not in their end code.
-fn has_unwritten_runs(bmp: &[u8]) -> Option<bool> {
-    /// Some writers stop at the last row's end, which is a pair of zeros.
+/// Whether a BMP's runs end in zeros, each pair of which skips a row, before the last pixel.
+fn has_unwritten_runs(bmp: &[u8], size: Size) -> Option<bool> {
+    /// Some writers leave out the last rows, and stop with a pair of zeros for each.
     const SLACK: usize = 8;
     let number = |at: usize| Some(u32::from_le_bytes(*bmp.get(at..)?.first_chunk()?) as usize);
     let is_run_coded = number(14)? >= 40 && matches!(number(30)?, 1 | 2);
     let rest = bmp.get(number(10)?..).filter(|_| is_run_coded)?;
     let runs = rest.get(..number(34)?).filter(|runs| !runs.is_empty());
     let runs = runs.unwrap_or(rest);
-    let written = zeros::trimmed(runs, 0);
-    let is_ended = written.ends_with(&[0, 1]) && written.len().is_multiple_of(2);
-    Some(written.len() + SLACK < runs.len() && !is_ended)
+    let written = zeros::trimmed(runs, 0).len();
+    if written + SLACK >= runs.len() {
+        return Some(false);
+    }
+    let (per_word, mut at, [mut x, mut y]) = (2 * number(30)?, 0, [0; 2]);
+    while at < written {
+        let [count, code, right, up] = runs[at..].first_chunk()?.map(usize::from);
+        (at, x, y) = match (count, code) {
+            (0, 0) => (at + 2, 0, y + 1),
+            (0, 1) => return Some(false),
+            (0, 2) => (at + 4, x + right, y + up),
+            (0, pixels) => (at + 2 + 2 * pixels.div_ceil(per_word), x + pixels, y),
+            _ => (at + 2, x + count, y),
+        };
+    }
+    Some((y + 1, x) < (size.height as usize, size.width as usize))
 }
 
-pub(super) fn decode(bytes: &[u8], header: &Header) -> Result<Document> {
-    if header.format == Format::Bmp && has_unwritten_runs(bytes) == Some(true) {
+/// Where a PNM holds its pixels just as a raster does, if it does.
+fn verbatim(pnm: &[u8], header: &Header) -> Option<Range<usize>> {
+    use {PnmSubtype::*, SampleEncoding::Binary};
+    let (rest, stored) = PnmDecoder::new(pnm).ok()?.into_inner();
+    let is_in_bytes = matches!(
+        stored.subtype(),
+        Graymap(Binary) | Pixmap(Binary) | ArbitraryMap
+    );
+    let length = usize::try_from(header.size.area())
+        .ok()?
+        .checked_mul(header.pixel.bytes())?;
+    let start = pnm.len() - rest.len();
+    (is_in_bytes && stored.maximal_sample() == 255 && length <= rest.len())
+        .then(|| start..start + length)
+}
+
+pub(super) fn decode(file: Cow<[u8]>, header: &Header) -> Result<Document> {
+    if let Some(range) = verbatim(&file, header) {
+        let raster = Raster::new(
+            header.size,
+            header.pixel.channels,
+            memory::cut_out(file, range),
+        );
+        return Ok(Document::still(header.frame(raster), Metadata::default()));
+    }
+    let bytes = &*file;
+    if header.format == Format::Bmp && has_unwritten_runs(bytes, header.size) == Some(true) {
         return Err(Error::Truncated(Format::Bmp));
     }
     let decoder = open(bytes, header.format)?;
@@ -137,5 +175,5 @@ pub(super) fn encode_pnm(mut raster: Raster, format: Format) -> Vec<u8> {
         format!("{magic}\n{width} {height}\n{full_scale}\n")
     };
     pixels::swap_big_endian(&mut raster);
-    [header.as_bytes(), raster.bytes()].concat()
+    memory::after(header.as_bytes(), raster, 0)
 }

@@ -1,5 +1,7 @@
 //! The two ends of the pipeline: from a file's bytes to a device, and back.
 
+use std::borrow::Cow;
+
 use super::Result;
 use super::picture::{Page, Picture};
 use crate::device::Stream;
@@ -14,11 +16,15 @@ const LARGE: usize = 16 << 20;
 const FEW_PIXELS: u64 = 100_000;
 
 /// Decodes `file` onto the device of `stream`.
-pub(super) fn decode(stream: &Stream, file: &[u8], options: &DecodeOptions) -> Result<Picture> {
-    if let Some(picture) = decode_jpeg_in_kernels(stream, file, options)? {
+pub(super) fn decode(stream: &Stream, file: Cow<[u8]>, options: &DecodeOptions) -> Result<Picture> {
+    if let Some(picture) = decode_jpeg_in_kernels(stream, &file, options)? {
         return Ok(picture);
     }
-    let document = formats::decode(file, options)?;
+    upload(stream, formats::decode(file, options)?)
+}
+
+/// Moves `document` onto the device of `stream`.
+pub(super) fn upload(stream: &Stream, document: Document) -> Result<Picture> {
     let pages = document.frames.into_iter().map(|frame| {
         Ok(Page {
             pixels: Frame::absorb(stream, frame.raster)?,

@@ -1,5 +1,7 @@
 //! Files that are read for their pixels alone: to measure them, or to lay them over others.
 
+use std::borrow::Cow;
+
 use super::error::contain_panic;
 use super::picture::Picture;
 use super::{Error, Result, codec};
@@ -16,9 +18,13 @@ pub struct Decoded(Picture);
 
 impl Decoded {
     /// Decodes `file` onto the device of `stream`. A panic becomes an error.
-    pub fn new(stream: &Stream, file: &[u8], options: &DecodeOptions) -> Result<Self> {
+    pub fn new<'f>(
+        stream: &Stream,
+        file: impl Into<Cow<'f, [u8]>>,
+        options: &DecodeOptions,
+    ) -> Result<Self> {
         contain_panic(|| {
-            let mut picture = codec::decode(stream, file, options)?;
+            let mut picture = codec::decode(stream, file.into(), options)?;
             picture.make_upright(&mut Context::new(stream.clone(), Settings::default()))?;
             Ok(Self(picture))
         })

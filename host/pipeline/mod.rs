@@ -14,6 +14,8 @@ pub use decoded::Decoded;
 pub use error::{Error, Result, is_containing_panics};
 pub use recipe::{Forecast, Recipe, Step};
 
+use std::borrow::Cow;
+
 use crate::device::{Device, Stream};
 use crate::formats::{self, Format, Header, Orientation, Profile, jpeg};
 use crate::ops::{Context, Operation, Resize};
@@ -60,9 +62,29 @@ impl<'a> Pipeline<'a> {
     }
 
     /// Makes the recipe's results of `file`, each in `format`. A panic becomes an error.
-    pub fn run(&mut self, file: &[u8], format: Format) -> Result<Vec<Encoded>> {
+    ///
+    /// A file that is passed by value is freed, or its memory reused, as it is decoded.
+    pub fn run<'f>(
+        &mut self,
+        file: impl Into<Cow<'f, [u8]>>,
+        format: Format,
+    ) -> Result<Vec<Encoded>> {
         contain_panic(|| {
-            let mut picture = codec::decode(&self.stream, file, &self.recipe.decode)?;
+            let (file, recipe) = (file.into(), self.recipe);
+            let has_jpeg = format == Format::Jpeg || Format::detect(&file) == Some(Format::Jpeg);
+            let mut picture = if has_jpeg || !recipe.steps.is_empty() {
+                codec::decode(&self.stream, file, &recipe.decode)?
+            } else {
+                let document = formats::decode(file, &recipe.decode)?;
+                let mut turns = document.frames.iter().map(|frame| frame.orientation);
+                // With no kernel to run, the device would only add two copies.
+                if turns.all(|turn| turn == Orientation::NoTransforms) {
+                    let size = document.frames[0].raster.size();
+                    let bytes = formats::encode(document, format, &recipe.encode)?;
+                    return Ok(vec![Encoded { size, bytes }]);
+                }
+                codec::upload(&self.stream, document)?
+            };
             let starts_by_reducing = |page: &Page| self.recipe.starts_by_reducing(page.size());
             // Otherwise the first step turns it, once it has fewer pixels.
             if !picture.pages.iter().all(starts_by_reducing) {

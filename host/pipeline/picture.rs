@@ -56,10 +56,10 @@ impl Page {
 
     /// The page in the colours of `profile`. The conversion runs on the host.
     pub fn converted(&self, profile: &Profile) -> Result<Self> {
-        let raster = self.pixels.download()?;
-        let converted = color::convert(&raster, self.profile.as_ref(), Some(profile))?;
+        let mut raster = self.pixels.download()?;
+        color::convert_in_place(&mut raster, self.profile.as_ref(), Some(profile))?;
         Ok(Self {
-            pixels: Frame::upload(self.pixels.stream(), &converted)?,
+            pixels: Frame::absorb(self.pixels.stream(), raster)?,
             profile: Some(profile.clone()),
             ..*self
         })

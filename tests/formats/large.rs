@@ -15,7 +15,7 @@ use crate::{
 pub fn trials() -> Vec<Trial> {
     let mut all =
         trials!([]; the_bytes_do_not_depend_on_the_cores, a_lossless_webp_is_exact_in_any_shape);
-    all.extend(trials!([Need::Peers]; a_peer_reads_every_piece, a_lossless_webp_is_about_as_small_as_libwebps, a_large_lossless_webp_is_read_exactly));
+    all.extend(trials!([Need::Peers]; uncompressed_pixels_are_found_wherever_they_lie, a_peer_reads_every_piece, a_lossless_webp_is_about_as_small_as_libwebps, a_large_lossless_webp_is_read_exactly));
     all
 }
 
@@ -93,6 +93,27 @@ fn a_large_lossless_webp_is_read_exactly() {
          image.save('a.webp', lossless=True, method=1, quality=80, xmp=b'<x/>')",
     );
     assert!(pixels(&folder.read("a.webp")) == pixels(&folder.read("a.ppm")));
+}
+
+/// Strips that follow each other become the raster where they are, and swapped ones must not.
+fn uncompressed_pixels_are_found_wherever_they_lie() {
+    let folder = Folder::new();
+    let raster = photo(Size::new(301, 700), RGB8);
+    folder.write("a.tif", &written(&raster, Format::Tiff, Compression::None));
+    folder.python(
+        "import struct\nfrom PIL import Image\n\
+         image, pack = Image.open('a.tif'), lambda *offsets: struct.pack('<II', *offsets)\n\
+         a, b = image.tag_v2[273][:2]\n\
+         open('swapped.tif', 'wb').write(open('a.tif', 'rb').read().replace(pack(a, b), pack(b, a)))\n\
+         open('padded.ppm', 'wb').write(b'P6 #\\n301 700 255\\n' + image.tobytes() + b'more')",
+    );
+    let names = ["a.tif", "padded.ppm", "swapped.tif"];
+    let readings = Reader::Pillow.read(&names.map(|name| folder.write(name, &folder.read(name))));
+    for (name, reading) in names.into_iter().zip(readings) {
+        let owned = formats::decode(folder.read(name), &Default::default()).unwrap();
+        assert!(owned.frames[0].raster == *reading.first(), "{name}");
+        assert_eq!(pixels(&folder.read(name)) == raster, name != "swapped.tif");
+    }
 }
 
 fn a_peer_reads_every_piece() {

@@ -19,9 +19,9 @@ def directory_first(rgb, compression, strip):
     return b"II*\0\x08\0\0\0\x08\0" + table + bytes(4) + strip
 
 
-def run_coded_bmp(gray):
+def run_coded_bmp(gray, end=b"\0\1"):
     runs = lambda row: b"".join(bytes([len(list(run)), level]) for level, run in itertools.groupby(row))
-    data = b"".join(runs(row[:128]) + runs(row[128:]) + b"\0\0" for row in gray) + b"\0\1"
+    data = b"".join(runs(row[:128]) + runs(row[128:]) + b"\0\0" for row in gray) + end
     header = struct.pack("<IIIIiiHHII16x", 1078 + len(data), 0, 1078, 40, 256, len(gray), 1, 8, 1, len(data))
     return b"BM" + header + bytes(level for level in range(256) for _ in range(4)) + data
 
@@ -50,6 +50,7 @@ for kind, samples in dict(noisy=noisy, flat=noisy * (y < 24)[..., None]).items()
         image.save(f"{kind}-{name}", **options)
 
     files = {"runs.bmp": run_coded_bmp(samples[..., 0]), "deflate.tif": directory_first(rgb, 8, zlib.compress(rgb.tobytes()))}
+    files["padded-runs.bmp"] = run_coded_bmp(samples[..., 0], end=bytes(20))
     for name, code in dict(tiff_lzw=5, packbits=32773, zstd=50000).items():
         rgb.save(f"{kind}-{name}.tif", compression=name, strip_size=1 << 30)
         with Image.open(f"{kind}-{name}.tif") as saved:

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::{ByteOrder, Directory, Layout, Value, tag};
+use crate::{formats::memory, raster::Raster};
 
 /// Builds a TIFF file or an EXIF block.
 pub struct Writer {
@@ -57,6 +58,19 @@ impl Writer {
             self.bytes.resize(at, 0);
             self.bytes.extend_from_slice(data);
         }
+        at as u64
+    }
+
+    /// Adds the bytes of `raster` with room for `more`, and returns their offset. The first large
+    /// raster becomes the file's memory.
+    pub fn append_raster(&mut self, raster: Raster, more: usize) -> u64 {
+        let length = raster.bytes().len();
+        if length <= self.bytes.len() {
+            return self.append(raster.bytes());
+        }
+        let at = self.place(length);
+        self.bytes.resize(at, 0);
+        self.bytes = memory::after(&self.bytes, raster, more);
         at as u64
     }
 

@@ -1,11 +1,15 @@
 //! Puts a page's strips or tiles together.
 
-use std::borrow::Cow;
+use std::{borrow::Cow, ops::Range};
 
 use bytemuck::Pod;
 use rayon::prelude::*;
 
-use super::{codec::Codec, damaged, page::Page};
+use super::{
+    codec::Codec,
+    damaged,
+    page::{Number, Page, Photometric},
+};
 use crate::{
     formats::{Error, Format, Result, ifd::tag, memory},
     raster::Size,
@@ -153,6 +157,38 @@ pub fn assemble<T: Pod + Send>(
     failure.map_or(Ok(samples), Err)
 }
 
+/// Where `file` holds all of a page's 8-bit samples as they lie in memory, if it does.
+pub fn verbatim(page: &Page, file: &[u8]) -> Option<Range<usize>> {
+    let grid = Grid::of(page).ok()?;
+    let is_plain = (page.codec, page.number, page.bits) == (Codec::None, Number::Unsigned, 8)
+        && page.photometric != Photometric::YCbCr
+        && page.planes == 1
+        && !grid.tiled
+        && !has_reversed_bits(page);
+    if !is_plain {
+        return None;
+    }
+    // An uncompressed strip reaches to the end of the file.
+    let (strips, row) = (
+        stored_chunks(page, file).ok()?,
+        page.row_bytes(page.size.width),
+    );
+    let (rest, length) = (
+        strips.first()?.len(),
+        row.checked_mul(page.size.height as usize)?,
+    );
+    let rests = (0..length)
+        .step_by(row * grid.chunk.height as usize)
+        .map(|at| rest - at);
+    let start = file.len() - rest;
+    (length <= rest && rests.eq(strips.iter().map(|strip| strip.len())))
+        .then(|| start..start + length)
+}
+
+fn has_reversed_bits(page: &Page) -> bool {
+    page.fields.number(tag::FILL_ORDER) == Some(2)
+}
+
 /// The bytes of each strip or tile.
 fn stored_chunks<'a>(page: &Page, file: &'a [u8]) -> Result<Vec<&'a [u8]>> {
     let fields = &page.fields;
@@ -183,7 +219,7 @@ fn stored_chunks<'a>(page: &Page, file: &'a [u8]) -> Result<Vec<&'a [u8]>> {
 /// Fills `out` with whole rows of `width` pixels.
 fn decode_chunk(page: &Page, data: &[u8], width: u32, out: &mut [u8]) -> Result<()> {
     let mut data = Cow::Borrowed(data);
-    if page.fields.number(tag::FILL_ORDER) == Some(2) {
+    if has_reversed_bits(page) {
         let needed = if page.codec == Codec::None {
             out.len()
         } else {

@@ -1,7 +1,5 @@
 //! Writes pages in strips: deflated after a predictor, or as they are.
 
-use std::borrow::Cow;
-
 use rayon::prelude::*;
 
 use super::predictor::Predictor;
@@ -27,7 +25,7 @@ const LIKELY_FIELD_BYTES: usize = 64 << 10;
 /// Beyond this many bytes of pixels, offsets might not fit 32 bits.
 const CLASSIC_LIMIT: usize = 4_000_000_000;
 
-pub fn encode(document: &Document, options: &EncodeOptions) -> Vec<u8> {
+pub fn encode(document: Document, options: &EncodeOptions) -> Vec<u8> {
     let size = document.frames[0].raster.size();
     let kept = document.metadata.keep(options.metadata, Format::Tiff, size);
     let pixel_bytes: usize = document
@@ -40,19 +38,19 @@ pub fn encode(document: &Document, options: &EncodeOptions) -> Vec<u8> {
         big: pixel_bytes > CLASSIC_LIMIT,
     };
     let mut writer = Writer::new(layout, &kept.exif.root);
-    for (index, frame) in document.frames.iter().enumerate() {
+    for (index, frame) in document.frames.into_iter().enumerate() {
         let mut fields = if index == 0 {
             metadata_fields(&kept)
         } else {
             Directory::default()
         };
-        describe(&mut fields, frame);
+        describe(&mut fields, &frame);
         let density = kept.page_densities.get(index).unwrap_or(&kept.density);
         metadata::set_density(&mut fields, *density);
         write_strips(
             &mut writer,
             &mut fields,
-            &frame.raster,
+            frame.raster,
             options.compression,
             layout,
         );
@@ -111,7 +109,7 @@ fn describe(fields: &mut Directory, frame: &Frame) {
 fn write_strips(
     writer: &mut Writer,
     fields: &mut Directory,
-    raster: &Raster,
+    raster: Raster,
     compression: Compression,
     layout: Layout,
 ) {
@@ -123,7 +121,7 @@ fn write_strips(
     } else {
         Predictor::Horizontal
     };
-    let method = Method::choose(compression, raster);
+    let method = Method::choose(compression, &raster);
     let deflate = |strip: &[u8], method: Method| {
         let mut predicted = Vec::with_capacity(strip.len());
         for row in strip.chunks_exact(row_bytes) {
@@ -134,22 +132,24 @@ fn write_strips(
                 &mut predicted,
             );
         }
-        method.compress(&predicted).into()
-    };
-    let strips: Vec<Cow<[u8]>> = match method {
-        Some(method) => (raster.bytes().par_chunks(rows * row_bytes))
-            .map(|strip| deflate(strip, method))
-            .collect(),
-        None => raster
-            .bytes()
-            .chunks(rows * row_bytes)
-            .map(Cow::from)
-            .collect(),
+        method.compress(&predicted)
     };
     // Each strip also takes two numbers in the directory, and perhaps a byte of padding.
-    writer.reserve(strips.iter().map(|strip| strip.len() + 17).sum::<usize>() + LIKELY_FIELD_BYTES);
-    let place = |strip: Cow<[u8]>| (writer.append(&strip), strip.len() as u64);
-    let (offsets, lengths): (Vec<_>, Vec<_>) = strips.into_iter().map(place).unzip();
+    let more = 17 * (raster.size().height as usize).div_ceil(rows) + LIKELY_FIELD_BYTES;
+    let (offsets, lengths): (Vec<_>, Vec<_>) = if let Some(method) = method {
+        let strips: Vec<_> = (raster.bytes().par_chunks(rows * row_bytes))
+            .map(|strip| deflate(strip, method))
+            .collect();
+        drop(raster);
+        writer.reserve(strips.iter().map(Vec::len).sum::<usize>() + more);
+        let place = |strip: Vec<u8>| (writer.append(&strip), strip.len() as u64);
+        strips.into_iter().map(place).unzip()
+    } else {
+        let (length, strip) = (raster.bytes().len() as u64, rows * row_bytes);
+        let start = writer.append_raster(raster, more);
+        let place = |at: u64| (start + at, (length - at).min(strip as u64));
+        (0..length).step_by(strip).map(place).unzip()
+    };
     const DEFLATE: u16 = 8;
     fields.set(
         tag::COMPRESSION,

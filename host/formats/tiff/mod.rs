@@ -12,7 +12,7 @@ mod photometric;
 mod predictor;
 mod samples;
 
-use std::{collections::HashSet, ops::Range};
+use std::{borrow::Cow, collections::HashSet, ops::Range};
 
 pub(super) use encode::encode;
 use page::Page;
@@ -20,8 +20,10 @@ use page::Page;
 use super::{
     Document, Error, ExtraBands, Format, Header, Metadata, Result,
     ifd::{Directory, Reader, tag},
+    memory,
     metadata::{self, Exif},
 };
+use crate::raster::Samples;
 
 fn damaged(cause: &str) -> Error {
     Error::damaged(Format::Tiff, cause)
@@ -44,27 +46,36 @@ pub(super) fn probe(bytes: &[u8]) -> Result<Header> {
 }
 
 pub(super) fn decode(
-    bytes: &[u8],
+    file: Cow<[u8]>,
     wanted: Range<usize>,
     extra_bands: Option<ExtraBands>,
 ) -> Result<Document> {
-    let mut pages = pages(bytes)?;
+    let mut pages = pages(&file)?;
     if extra_bands == Some(ExtraBands::Alpha) {
         pages.iter_mut().for_each(Page::take_band_as_alpha);
     }
-    let frame = |page: &Page| {
-        let samples = samples::decode(page, bytes)?;
+    let frame = |page: &Page, samples: Samples| {
         if extra_bands != Some(ExtraBands::Drop) && photometric::would_lose_band(page, &samples) {
             let could_be_alpha = page.has_one_extra_band();
             return Err(Error::ExtraBand { could_be_alpha });
         }
         Ok(page.header().frame(photometric::interpret(page, samples)?))
     };
+    let (last, others) = pages[wanted.clone()]
+        .split_last()
+        .expect("a page is wanted");
+    let others = others
+        .iter()
+        .map(|page| frame(page, samples::decode(page, &file)?));
+    let mut frames = others.collect::<Result<Vec<_>>>()?;
+    // The file is gone before the last page's samples become colours.
+    let samples = match chunks::verbatim(last, &file) {
+        Some(range) => memory::cut_out(file, range),
+        None => samples::decode(last, &{ file })?,
+    };
+    frames.push(frame(last, samples)?);
     Ok(Document {
-        frames: pages[wanted.clone()]
-            .iter()
-            .map(frame)
-            .collect::<Result<_>>()?,
+        frames,
         metadata: metadata(&pages[0].fields, &pages[wanted]),
         ..Document::default()
     })
