@@ -95,11 +95,12 @@ fn launch<Unit: Portable, const C: usize, const N: usize>(
             top: mapping.origin[1],
             down: mapping.down[1],
         };
+        let [across, down] = frame.stream().pick(flip::TILE);
         let grid = Blocks::new_2d(
-            (mapping.width * bytes).div_ceil(16 * C as u32 * flip::TILE[0]),
-            out.size().height.div_ceil(flip::TILE[1]),
+            (mapping.width * bytes).div_ceil(16 * C as u32 * across),
+            out.size().height.div_ceil(down),
         );
-        let kernel = flip::<Unit, C, N>(frame.view().cast(), rows, out.view_mut().cast());
+        let kernel = flip::<Unit, C>(frame.view().cast(), rows, out.view_mut().cast());
         return Ok(frame.stream().launch(grid, kernel)?);
     }
     let grid = Blocks::new_2d(
