@@ -19,6 +19,8 @@ const TILE_BYTES: PerDevice<u32> = PerDevice {
     gpu: 848,
     cpu: 6144,
 };
+/// Tiles are made narrower until there are this many: a GPU with few blocks mostly waits for loads.
+const FEWEST_TILES: PerDevice<u32> = PerDevice { gpu: 256, cpu: 1 };
 /// The longest reach of the narrowest tile that still fits in a GPU's shared memory: about 50:1.
 const LONGEST_REACH: u32 = 448;
 /// The same down the columns, where only the weights take room. Past it, 14 bits are too few.
@@ -146,7 +148,11 @@ pub(super) fn launch(
         }
         .shared_bytes(&xs, &ys)
     };
-    while shared(width) > stream.pick(MAX_SHARED_BYTES) && width > step {
+    let tiles = |width: u32| size.width.div_ceil(width) * size.height.div_ceil(rows);
+    let is_too_wide = |width| {
+        tiles(width) < stream.pick(FEWEST_TILES) || shared(width) > stream.pick(MAX_SHARED_BYTES)
+    };
+    while width > step && is_too_wide(width) {
         width = (width / 2).next_multiple_of(step);
     }
     let shared = shared(width);
