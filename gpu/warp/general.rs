@@ -142,6 +142,20 @@ fn locate(to_source: DMat3, x: u32, y: u32) -> ([Place; 2], Mask) {
     (places, Ints::splat(0).less(cast(in_front)))
 }
 
+/// The quad that starts at any byte of `row`, which must have a byte more.
+#[device]
+fn unaligned(row: In<Quad>, start: u32) -> Quad {
+    if LANES > 1 {
+        return cast(row.cast::<u8>().slice(start, 16).cast::<[u8; 16]>().get(0));
+    }
+    // A GPU would load those bytes one by one.
+    let words = row.cast::<u32>().slice(start / 4, 5);
+    let words: [u64; 5] = array(|k| words.get(k as u32).into());
+    Quad(array(|k| {
+        ((words[k + 1] << 32 | words[k]) >> (start % 4 * 8)) as u32
+    }))
+}
+
 /// Each lane's sum of `count` pixels from `x`, `y` on, at most [`STRIP`], times their `weights`.
 #[device]
 fn weigh_strip(
@@ -154,17 +168,12 @@ fn weigh_strip(
     let overhangs = x.min(Ints::splat(format.width as i32 - 1 - STRIP as i32) - x);
     let is_rgb8 = matches!(format.depth, Depth::U8) & (format.channels == 3);
     if is_rgb8 & !overhangs.less(Ints::splat(0)).any() & Ints::splat(1).less(count).any() {
-        let (starts, rows) = ((x + format.left as i32) * 3, source.rows.cast::<u8>());
+        let (starts, rows) = ((x + format.left as i32) * 3, source.rows);
         let y = y
             .max(Ints::splat(0))
             .min(Ints::splat(rows.height() as i32 - 1));
         let words = Ints::from_quads(|lane| {
-            let row = rows.row(y.lane(lane) as u32);
-            cast(
-                row.slice(starts.lane(lane) as u32, 16)
-                    .cast::<[u8; 16]>()
-                    .get(0),
-            )
+            unaligned(rows.row(y.lane(lane) as u32), starts.lane(lane) as u32)
         });
         unrolled::<{ 3 * STRIP }>(|k| {
             let sample = biased_byte(words[k / 4], k % 4) - BYTE_BIAS;
