@@ -8,12 +8,11 @@
 //! Arithmetic bounds its speed, at about a hundred instructions for each pixel.
 
 use warpix_kernel::glam::{DMat3, DVec3};
-use warpix_kernel::lanes::{Floats, Ints};
+use warpix_kernel::lanes::Floats;
 use warpix_kernel::prelude::*;
 
-use crate::curve::{self, CUBIC, TO_BYTE, polynomial};
-use crate::pixelwise::map_pixels;
-use crate::sample::Sample;
+use crate::curve::polynomial;
+use crate::recolor::{LightMap, dot};
 
 /// Where f's foot ends and its cube root starts, as a value of f.
 const KNEE: f32 = 6.0 / 29.0;
@@ -46,14 +45,8 @@ impl Shift {
 }
 
 #[device]
-impl Shift {
-    pub(crate) fn apply<const PRECISE: bool>(&self, linear: [Floats; 3]) -> [Floats; 3] {
-        let dot = |row: [f32; 3], [a, b, c]: [Floats; 3], start: Floats| {
-            c.fma(
-                Floats::splat(row[2]),
-                b.fma(Floats::splat(row[1]), a.fma(Floats::splat(row[0]), start)),
-            )
-        };
+impl LightMap for Shift {
+    fn apply<const PRECISE: bool>(&self, linear: [Floats; 3]) -> [Floats; 3] {
         let changes = array(|axis| {
             let value = dot(self.to_xyz[axis], linear, Floats::splat(0.0));
             change::<PRECISE>(value, Floats::splat(self.steps[axis]))
@@ -102,97 +95,4 @@ fn cube_root<const PRECISE: bool>(value: Floats) -> Floats {
         // The best cubic through cubed^(-2/3), over the values that `cubed` takes.
         rough * polynomial(cubed, [2.718_401, -3.261_292, 2.034_061, -0.491_177])
     }
-}
-
-/// Bytes in one channel's table for [`curve::to_byte`].
-pub const TO_BYTE_LEN: usize = (TO_BYTE.entries() as usize).next_multiple_of(16);
-
-/// One channel's tone curve for 8-bit samples.
-#[derive(Clone, Copy, Portable)]
-#[repr(C)]
-pub struct ByteCurve {
-    /// The light that each level stands for.
-    pub to_linear: [f32; 256],
-    /// The way back, spaced as [`TO_BYTE`].
-    pub to_stored: [u8; TO_BYTE_LEN],
-}
-
-const CURVE_BYTES: u32 = size_of::<ByteCurve>() as u32;
-
-/// Shifts 8-bit RGB or RGBA. `curves` has one for each colour.
-#[kernel(C in [3, 4], shared = 3 * CURVE_BYTES + 32)]
-pub fn shift_bytes<const C: usize>(
-    block: &mut Block,
-    source: In2d<u8>,
-    shift: Shift,
-    curves: In<ByteCurve>,
-    out: Out2d<u8>,
-) {
-    let tables = block.shared::<Quad>(3 * CURVE_BYTES / 16);
-    let curves = curves.cast::<Quad>().slice(0, tables.len());
-    block.fill(tables, |quad| curves.get(quad));
-    let tables: [_; 3] = array(|channel| {
-        tables
-            .cast::<u8>()
-            .slice(channel as u32 * CURVE_BYTES, CURVE_BYTES)
-    });
-    let to_linear: [_; 3] = array(|channel| tables[channel].cast::<f32>().slice(0, 256));
-    let to_stored: [_; 3] = array(|channel| tables[channel].slice(1024, TO_BYTE_LEN as u32));
-
-    map_pixels::<u8, C>(
-        block,
-        source.cast().flatten(),
-        out.cast().flatten(),
-        |pixel| {
-            let shifted =
-                shift.apply::<false>(array(|channel| to_linear[channel].gather(pixel[channel])));
-            with_alpha(
-                pixel,
-                array(|channel| curve::to_byte(to_stored[channel], shifted[channel])),
-            )
-        },
-    );
-}
-
-/// Shifts 16-bit or float RGB or RGBA. `curves` has six tables spaced as [`CUBIC`]: to linear light
-/// for each colour, and then back.
-#[kernel(S in [u16, f32], C in [3, 4])]
-pub fn shift_deep<S: Sample, const C: usize>(
-    block: &mut Block,
-    source: In2d<u8>,
-    shift: Shift,
-    curves: In<Quad>,
-    out: Out2d<u8>,
-) {
-    let tables: [_; 6] =
-        array(|table| curves.slice(table as u32 * CUBIC.entries(), CUBIC.entries()));
-
-    map_pixels::<S, C>(
-        block,
-        source.cast().flatten(),
-        out.cast().flatten(),
-        |pixel| {
-            let stored = |channel: usize| {
-                (S::value(pixel[channel]) * (1.0 / S::FULL)).at_least(Floats::splat(0.0))
-            };
-            let shifted = shift.apply::<true>(array(|channel| {
-                curve::cubic(tables[channel], stored(channel))
-            }));
-            let clipped = |channel: usize| {
-                curve::cubic(tables[3 + channel], shifted[channel].clamp(0.0, 1.0))
-            };
-            with_alpha(pixel, array(|channel| S::bits(clipped(channel) * S::FULL)))
-        },
-    );
-}
-
-#[device]
-fn with_alpha<const C: usize>(pixel: [Ints; C], color: [Ints; 3]) -> [Ints; C] {
-    array(|channel| {
-        if channel < 3 {
-            color[channel]
-        } else {
-            pixel[channel]
-        }
-    })
 }

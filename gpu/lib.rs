@@ -30,6 +30,7 @@ pub mod pass;
 pub mod pixels;
 pub mod pixelwise;
 pub mod range;
+pub mod recolor;
 pub mod resample;
 pub mod sample;
 pub mod ssim;

@@ -4,6 +4,7 @@ use warpix_kernel::lanes::Floats;
 use warpix_kernel::prelude::*;
 
 use crate::lab::Shift;
+use crate::recolor::LightMap;
 
 /// The Lab shift of linear RGB, one pixel an item. Sizes read from the wrong place would garble it.
 #[kernel]

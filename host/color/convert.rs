@@ -87,6 +87,30 @@ fn for_rgb(profile: Option<&Profile>) -> Profile {
         .unwrap_or_else(Profile::srgb)
 }
 
+/// Whether [`convert`] leaves every sample as it is.
+pub(crate) fn is_same_space(from: Option<&Profile>, to: Option<&Profile>) -> bool {
+    for_rgb(from) == for_rgb(to)
+}
+
+/// The two sides of a conversion of colour pixels, if it needs only their curves and matrices.
+pub(crate) fn matrix_spaces(from: Option<&Profile>, to: &Profile) -> Option<[MatrixSpace; 2]> {
+    let [from, to] = [from, Some(to)].map(for_rgb);
+    // Where a profile has tables too, they decide.
+    let (source, target) = (from.parsed().ok()?, to.parsed().ok()?);
+    let tables = [
+        &source.lut_a_to_b_perceptual,
+        &source.lut_a_to_b_colorimetric,
+        &source.lut_a_to_b_saturation,
+        &target.lut_b_to_a_perceptual,
+        &target.lut_b_to_a_colorimetric,
+        &target.lut_b_to_a_saturation,
+    ];
+    tables
+        .iter()
+        .all(|table| table.is_none())
+        .then_some([from.matrix_space()?, to.matrix_space()?])
+}
+
 /// The profile's own curves decide, as they do in other colour engines.
 pub(super) fn options() -> TransformOptions {
     TransformOptions {

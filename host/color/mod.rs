@@ -9,7 +9,7 @@ mod space;
 
 pub(crate) use cmyk::cmyk_to_srgb;
 pub use convert::convert;
-pub(crate) use convert::convert_in_place;
+pub(crate) use convert::{convert_in_place, is_same_space, matrix_spaces};
 pub use named::{Color, InvalidColor};
 pub use profile::Profile;
 pub use space::{MatrixSpace, ToneCurve};

@@ -47,7 +47,7 @@ impl MatrixSpace {
     }
 
     /// Rows of the matrix from this space's linear samples to those of `other`.
-    pub(super) fn matrix_to(&self, other: &Self) -> [[f64; 3]; 3] {
+    pub(crate) fn matrix_to(&self, other: &Self) -> [[f64; 3]; 3] {
         Matrix3d { v: other.to_xyz }
             .inverse()
             .mat_mul(Matrix3d { v: self.to_xyz })

@@ -5,7 +5,7 @@ use std::sync::{Arc, LazyLock};
 
 use glam::{DMat3, DVec3};
 use warpix_gpu::curve::{CUBIC, TO_BYTE};
-use warpix_gpu::lab::ByteCurve;
+use warpix_gpu::recolor::ByteCurve;
 use warpix_kernel::Quad;
 
 use crate::color::{MatrixSpace, ToneCurve};
@@ -53,12 +53,13 @@ impl ColorSpace {
         from_fn::<_, 3, _>(|color| self.curves[color].to_linear(stored[color])).into()
     }
 
-    /// Each colour's curve, for 8-bit samples.
-    pub fn byte_curves(&self) -> [ByteCurve; 3] {
-        self.curves.each_ref().map(|curve| {
+    /// Each colour's curve for 8-bit samples, and the way back into the space `to`.
+    pub fn byte_curves(&self, to: &Self) -> [ByteCurve; 3] {
+        from_fn(|color| {
+            let (curve, back) = (&self.curves[color], &to.curves[color]);
             // Inverting the 255 thresholds between levels is far cheaper than inverting each entry.
             let thresholds: [f64; 255] =
-                from_fn(|level| curve.to_linear((level as f64 + 0.5) / 255.0));
+                from_fn(|level| back.to_linear((level as f64 + 0.5) / 255.0));
             let middle =
                 |entry: u32| f64::from(TO_BYTE.start(entry) + TO_BYTE.start(entry + 1)) / 2.0;
             let level =
@@ -76,15 +77,15 @@ impl ColorSpace {
         })
     }
 
-    /// Six tables spaced as [`CUBIC`]: each colour's curve, and then each one's inverse.
-    pub fn cubic_curves(&self) -> Vec<Quad> {
+    /// Six tables spaced as [`CUBIC`]: each colour's curve, and then the inverse of each one of `to`.
+    pub fn cubic_curves(&self, to: &Self) -> Vec<Quad> {
         let forward = self
             .curves
             .iter()
             .flat_map(|curve| cubic_table(|x| curve.to_linear(x)));
         forward
             .chain(
-                self.curves
+                to.curves
                     .iter()
                     .flat_map(|curve| cubic_table(|y| curve.to_stored(y))),
             )

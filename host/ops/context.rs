@@ -28,7 +28,7 @@ pub struct Settings {
     pub linear: bool,
 
     /// How far from the border's colour --trim still cuts, such as 5%
-    #[arg(long, value_name = "LEVEL", default_value_t, value_parser = super::crop::fuzz)]
+    #[arg(long, value_name = "LEVEL", default_value_t, value_parser = super::trim::fuzz)]
     pub fuzz: f64,
 
     /// Which part --cover and --crop keep, and where --pad and --overlay put an image

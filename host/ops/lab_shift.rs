@@ -4,12 +4,10 @@ use std::str::FromStr;
 use std::sync::Arc;
 
 use glam::DVec3;
-use warpix_gpu::lab::{Shift, shift_bytes, shift_deep};
-use warpix_gpu::pixelwise::GROUPS;
-use warpix_runtime::Blocks;
+use warpix_gpu::lab::Shift;
 
 use super::channels::with_color;
-use super::dispatch::with_const;
+use super::recolor::{recolor_deep, recolor_integers};
 use super::{Context, Operation, Result, Spec};
 use crate::frame::Frame;
 use crate::raster::Depth;
@@ -49,25 +47,13 @@ impl FromStr for LabShift {
 
 impl LabShift {
     fn shift_color(&self, context: &mut Context, frame: &Frame) -> Result<Frame> {
-        let (space, pixel) = (context.color_space(), frame.pixel_type());
+        let space = context.color_space();
         let shift = Shift::new(space.to_xyz, DVec3::new(self.l, self.a, self.b));
-
-        let (stream, source) = (frame.stream(), frame.view());
-        let mut out = Frame::new(stream, frame.size(), pixel)?;
-        let groups = u64::from(source.width()) / (16 * pixel.channels.count() as u64)
-            * u64::from(source.height());
-        let grid = Blocks::new(groups.div_ceil(GROUPS.into()) as u32);
-        with_const!(pixel.channels.count(), C in [3, 4] => if pixel.depth == Depth::U8 {
-            let curves = context.table(space, |stream, space| Ok(stream.upload(&space.byte_curves())?))?;
-            stream.launch(grid, shift_bytes::<C>(source, shift, curves.view(), out.view_mut()))
-        } else {
-            let curves = context.table(space, |stream, space| Ok(stream.upload(&space.cubic_curves())?))?;
-            match pixel.depth {
-                Depth::U16 => stream.launch(grid, shift_deep::<u16, C>(source, shift, curves.view(), out.view_mut())),
-                _ => stream.launch(grid, shift_deep::<f32, C>(source, shift, curves.view(), out.view_mut())),
-            }
-        })?;
-        Ok(out)
+        let spaces = [space.clone(), space];
+        match frame.pixel_type().depth {
+            Depth::F32 => recolor_deep::<_, f32>(context, frame, shift, spaces),
+            _ => recolor_integers(context, frame, shift, spaces),
+        }
     }
 }
 

@@ -35,7 +35,7 @@ impl Curves {
         let curves = || {
             context.table(context.color_space(), |stream, space| {
                 Ok(Self {
-                    cubics: stream.upload(&space.cubic_curves())?,
+                    cubics: stream.upload(&space.cubic_curves(space))?,
                     levels: stream.upload(&level_tables(space))?,
                 })
             })

@@ -20,11 +20,14 @@ mod numeric;
 mod orient;
 mod overlay;
 mod pass;
+mod recolor;
 mod resample;
 mod resize;
 mod size;
 mod statistics;
 mod surface;
+mod to_profile;
+mod trim;
 mod warp;
 
 use std::sync::Arc;
@@ -32,7 +35,7 @@ use std::sync::Arc;
 pub use adjust::{Adjustment, Cube, CubeError, fuse};
 pub use compare::Comparison;
 pub use context::{Context, Settings};
-pub use crop::{Crop, Trim};
+pub use crop::Crop;
 pub use depth::ToDepth;
 pub use filter::bilateral::Bilateral;
 pub use filter::blur::{Blur, Sharpen};
@@ -48,6 +51,8 @@ pub use resample::Filter;
 pub use resize::Resize;
 pub use size::Extent;
 pub use statistics::Statistics;
+pub use to_profile::ToProfile;
+pub use trim::Trim;
 pub use warp::{Rotate, Warp};
 
 use self::fraction::fraction;
@@ -64,7 +69,7 @@ pub static CATALOG: &[Spec] = &[
     resize::STRETCH,
     resize::PAD,
     crop::CROP,
-    crop::TRIM,
+    trim::TRIM,
     warp::ROTATE,
     flip::FLIP,
     warp::WARP,

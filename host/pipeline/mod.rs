@@ -113,7 +113,9 @@ impl<'a> Pipeline<'a> {
     ) -> Result<()> {
         for (index, step) in steps.iter().enumerate() {
             picture = match step {
-                Step::ToProfile(profile) => picture.map(|page| page.converted(profile))?,
+                Step::ToProfile(profile) => {
+                    picture.map(|page| page.converted(&mut self.context, profile))?
+                }
                 Step::Apply(only) if only.len() == 1 => self.apply_to_pages(&*only[0], &picture)?,
                 Step::Apply(branches) => {
                     return branches.iter().try_for_each(|operation| {
@@ -152,7 +154,8 @@ impl<'a> Pipeline<'a> {
             let space = profile.map(Profile::matrix_space);
             if space == Some(None) {
                 // Kernels take curves and a matrix, which a profile of look-up tables lacks.
-                return self.apply_to_page(operation, &page.converted(&Profile::display_p3())?);
+                let page = page.converted(&mut self.context, &Profile::display_p3())?;
+                return self.apply_to_page(operation, &page);
             }
             self.context.set_color_space(space.flatten());
             self.profile.clone_from(&page.profile);

@@ -3,10 +3,9 @@
 use std::time::Duration;
 
 use super::Result;
-use crate::color;
 use crate::formats::{Loops, Metadata, Orientation, Profile};
 use crate::frame::Frame;
-use crate::ops::{Context, Operation, Orient};
+use crate::ops::{Context, Operation, Orient, ToProfile};
 use crate::raster::Size;
 
 /// A decoded file whose pixels are on a device.
@@ -54,12 +53,11 @@ impl Page {
         Ok(self)
     }
 
-    /// The page in the colours of `profile`. The conversion runs on the host.
-    pub fn converted(&self, profile: &Profile) -> Result<Self> {
-        let mut raster = self.pixels.download()?;
-        color::convert_in_place(&mut raster, self.profile.as_ref(), Some(profile))?;
+    /// The page in the colours of `profile`.
+    pub fn converted(&self, context: &mut Context, profile: &Profile) -> Result<Self> {
+        context.set_profile(self.profile.clone());
         Ok(Self {
-            pixels: Frame::absorb(self.pixels.stream(), raster)?,
+            pixels: ToProfile(profile.clone()).apply(context, &self.pixels)?,
             profile: Some(profile.clone()),
             ..*self
         })

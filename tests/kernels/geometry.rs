@@ -208,6 +208,43 @@ fn trim_keeps_faint_marks_unless_fuzz_allows(stream: &Stream) {
     assert!(run(stream, "trim --fuzz=1", &source) == source);
 }
 
+#[device_test(cpu, gpu)]
+fn trim_finds_one_sample_wherever_it_is(stream: &Stream) {
+    for pixel in PixelType::all() {
+        let channels = pixel.channels.count();
+        let places = [
+            (6, 1),
+            (13, 35),
+            (1023, 7),
+            (1024, 8),
+            (1099, 36),
+            (16390, 2),
+        ];
+        for (number, mark) in places.into_iter().enumerate() {
+            let size = if mark.0 < 1100 {
+                Size::new(1103, 37)
+            } else {
+                Size::new(16400, 3)
+            };
+            let image = Plain::from_fn(size, |x, y| {
+                // The crop leaves out a column of another colour at each side.
+                let is_outside = x < 5 || x >= size.width - 3;
+                let mut samples = [0.8, 0.4, 0.6, 1.0][..channels].to_vec();
+                if is_outside || (x, y) == mark {
+                    samples[number % channels] = 0.2;
+                }
+                samples
+            });
+            let line = format!("crop={}x{}+5+0 trim", size.width - 8, size.height);
+            let expected = part(&image, mark.0, mark.1, 1, 1).to_raster(pixel);
+            assert!(
+                run(stream, &line, &image.to_raster(pixel)) == expected,
+                "{pixel:?} {mark:?}"
+            );
+        }
+    }
+}
+
 #[device_test]
 fn linear_light_matches_the_reference(stream: &Stream) {
     let each_color = |image: &Plain, curve: fn(f64) -> f64| {

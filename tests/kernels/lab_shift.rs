@@ -117,7 +117,7 @@ fn is_within_a_level_for_every_pixel_type(stream: &Stream) {
 }
 
 /// Every fifth level, and all of the darkest, where the curves are steepest.
-fn color_cube() -> Raster {
+pub fn color_cube() -> Raster {
     let levels: Vec<u8> = (0..10).chain((10..=255).step_by(5)).collect();
     let count = levels.len();
     let samples = (0..count.pow(3))

@@ -17,6 +17,7 @@ mod orient;
 mod overlay;
 mod resize;
 mod spatial;
+mod to_profile;
 mod warp;
 
 fn main() -> std::process::ExitCode {

@@ -1,0 +1,113 @@
+//! Conversions between profiles, against their definition in float64.
+
+use glam::{DMat3, DVec3};
+use moxcms::{ColorProfile, ToneReprCurve};
+use warpix::color::Profile;
+use warpix::device::Stream;
+use warpix::frame::Frame;
+use warpix::ops::{Context, Operation, Settings, ToProfile};
+use warpix::raster::{Channels, Depth, PixelType, Raster, Size};
+use warpix_testing::device_test;
+
+use crate::images::{AWKWARD_SIZES, Plain, assert_same_bytes, assert_within, noise};
+use crate::lab_shift::color_cube;
+
+/// A profile, and its numbers as they are stored.
+struct Space {
+    profile: Profile,
+    to_xyz: DMat3,
+    /// ICC's g, a, b, c and d: `(a x + b)^g` from `d` up, and `c x` below.
+    curve: [f64; 5],
+}
+
+impl Space {
+    fn new(profile: Profile) -> Self {
+        let parsed = ColorProfile::new_from_slice(profile.bytes()).unwrap();
+        let to_xyz = DMat3::from_cols_array_2d(&parsed.colorant_matrix().v).transpose();
+        let curve = match parsed.red_trc.unwrap() {
+            ToneReprCurve::Lut(power) => [f64::from(power[0]) / 256.0, 1.0, 0.0, 0.0, 0.0],
+            ToneReprCurve::Parametric(numbers) => std::array::from_fn(|k| numbers[k].into()),
+        };
+        Self {
+            profile,
+            to_xyz,
+            curve,
+        }
+    }
+
+    fn linear(&self, stored: f64) -> f64 {
+        let [g, a, b, c, d] = self.curve;
+        if stored < d {
+            c * stored
+        } else {
+            (a * stored + b).powf(g)
+        }
+    }
+
+    fn stored(&self, linear: f64) -> f64 {
+        let [g, a, b, c, d] = self.curve;
+        if linear < c * d {
+            linear / c
+        } else {
+            (linear.powf(g.recip()) - b) / a
+        }
+    }
+}
+
+fn convert(stream: &Stream, source: &Raster, from: Option<&Profile>, to: &Profile) -> Raster {
+    let mut context = Context::new(stream.clone(), Settings::default());
+    context.set_profile(from.cloned());
+    let converted =
+        ToProfile(to.clone()).apply(&mut context, &Frame::upload(stream, source).unwrap());
+    converted.unwrap().download().unwrap()
+}
+
+#[device_test]
+fn is_within_a_level_of_the_definition(stream: &Stream) {
+    let adobe = Profile::parse(ColorProfile::new_adobe_rgb().encode().unwrap()).unwrap();
+    let [srgb, p3, adobe] = [Profile::srgb(), Profile::display_p3(), adobe].map(Space::new);
+    let rgba = |depth| noise(Size::new(45, 19), PixelType::new(Channels::Rgba, depth));
+    let sources = [color_cube(), rgba(Depth::U8), rgba(Depth::U16)];
+    for (from, to) in [(&srgb, &p3), (&p3, &srgb), (&adobe, &srgb), (&p3, &adobe)] {
+        let matrix = to.to_xyz.inverse() * from.to_xyz;
+        for source in &sources {
+            let expected = Plain::from(source).map_color(|_, _, color| {
+                let linear = matrix * DVec3::from_slice(color).map(|stored| from.linear(stored));
+                linear
+                    .to_array()
+                    .map(|light| to.stored(light.clamp(0.0, 1.0)))
+                    .into()
+            });
+            let converted = convert(stream, source, Some(&from.profile), &to.profile);
+            assert_within(
+                1.0,
+                &converted,
+                &expected,
+                &format!("{:?} to {:?}", from.profile, to.profile),
+            );
+        }
+    }
+}
+
+#[device_test(cpu, gpu)]
+fn the_same_space_changes_nothing(stream: &Stream) {
+    for source in PixelType::all().map(|pixel| noise(Size::new(45, 19), pixel)) {
+        assert!(convert(stream, &source, None, &Profile::srgb()) == source);
+    }
+}
+
+#[device_test]
+fn devices_agree(cpu: &Stream, gpu: &Stream) {
+    let operation = ToProfile(Profile::display_p3());
+    for pixel in PixelType::all() {
+        for size in AWKWARD_SIZES {
+            assert_same_bytes(
+                cpu,
+                gpu,
+                &Settings::default(),
+                &operation,
+                &noise(size, pixel),
+            );
+        }
+    }
+}
