@@ -47,18 +47,20 @@ class Row:
     settings: tuple = ()
     #: If the two sides agree only on some frames: makes one of those from the frame that is timed.
     comparable: Callable = None
+    #: Makes the frame that is timed from the photo.
+    source: Callable = lambda frame: frame
     #: Whether it is also timed on other sizes and types of pixel.
     varied: bool = True
 
 
-def cv_cuda(call, **options):
-    """`call(cvcuda, tensor)` returns the result for the whole batch."""
+def cv_cuda(call, parts=1, **options):
+    """`call(cvcuda, tensor)` returns the result for a batch. A tensor holds under 2 GiB, so floats take two `parts`."""
 
     def prepare(frames):
         import cvcuda
 
-        tensor = cvcuda.as_tensor(frames, "NHWC")
-        return lambda: call(cvcuda, tensor)
+        tensors = [cvcuda.as_tensor(part, "NHWC") for part in frames.chunk(parts)]
+        return lambda: [call(cvcuda, tensor) for tensor in tensors][0]
 
     return Peer("CV-CUDA", prepare, **options)
 

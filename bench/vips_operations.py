@@ -48,12 +48,12 @@ def convolve(rows):
     return Operation(flags, lambda vips, image: image.conv(vips.Image.new_from_list(rows, sum(map(sum, rows))), precision="integer"))
 
 
-def hue(degrees):
+def hue_matrix(degrees):
     """A turn about the grey axis, and then the luma put back."""
     cosine, sine = math.cos(math.radians(degrees)), math.sin(math.radians(degrees)) / math.sqrt(3)
     turn = [[(1 - cosine) / 3 + (cosine, -sine, sine)[(column - row) % 3] for column in range(3)] for row in range(3)]
     lost = [LUMA[column] - sum(LUMA[row] * turn[row][column] for row in range(3)) for column in range(3)]
-    return matrix(f"--hue {degrees}", [[weight + back for weight, back in zip(row, lost)] for row in turn])
+    return [[weight + back for weight, back in zip(row, lost)] for row in turn]
 
 
 def linear_half(_, image):
@@ -122,7 +122,7 @@ OPERATIONS = {
     "Gamma": curve("--gamma 2.2", lambda level: level ** (1 / 2.2)),
     "Levels": curve("--levels 10%,90%", lambda level: (level - 0.1) / 0.8),
     "Saturation": matrix("--saturation 1.3", [[1.3 * (row == column) - 0.3 * LUMA[column] for column in range(3)] for row in range(3)]),
-    "Hue": hue(20),
+    "Hue": matrix("--hue 20", hue_matrix(20)),
     "Threshold": Operation("--threshold 50%", lambda _, image: (image.recomb([LUMA]) >= 127.5).copy(interpretation="b-w")),
     "Grey": Operation("--gray", lambda _, image: luma(image)),
     "Invert": Operation("--invert", lambda _, image: image.invert()),

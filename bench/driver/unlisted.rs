@@ -4,13 +4,15 @@ use std::fmt;
 use std::sync::{Arc, OnceLock};
 
 use image::metadata::Orientation;
+use warpix::formats::Profile;
 use warpix::frame::Frame;
-use warpix::ops::{self, Comparison, Context, Operation, Orient, Overlay, Statistics};
+use warpix::ops::{self, Comparison, Context, Operation, Orient, Overlay, Statistics, ToProfile};
 use warpix::raster::{Channels, Raster, Samples, Size};
 
 use crate::Result;
 
 /// `orient` takes an EXIF orientation, and `overlay` the side of a half-clear grey square.
+/// `to-profile` always means Display P3.
 pub fn operation(name: &str, value: &str) -> Result<Arc<dyn Operation>> {
     Ok(match name {
         "orient" => Arc::new(Orient(
@@ -24,6 +26,7 @@ pub fn operation(name: &str, value: &str) -> Result<Arc<dyn Operation>> {
                 None,
             ))
         }
+        "to-profile" => Arc::new(ToProfile(Profile::display_p3())),
         "stats" => Arc::new(Measure),
         "compare" => Arc::new(CompareWithMirror::default()),
         _ => return Err("no such operation".into()),

@@ -1,14 +1,13 @@
-"""Filters and geometry."""
+"""Filters."""
 
 import math
-from ctypes import byref, c_double, c_float, c_uint
+from ctypes import byref, c_float, c_uint
 
-import numpy as np
 import torch
-from gpu_peers import Pair, Rect, Row, cv_cuda, npp, npp_function, plane, size
+from gpu_peers import Pair, Row, cv_cuda, npp, npp_function, plane, size
 
 # NPP's constants.
-REPLICATE, LINEAR, CUBIC, MASK_5X5 = 2, 2, 4, 201
+REPLICATE, MASK_5X5 = 2, 201
 
 
 def bordered(name, *arguments, **options):
@@ -66,44 +65,13 @@ def median(side):
     return Row(f"Median {side}x{side}", f"median={side}", peers)
 
 
-def dilate(side):
+def morphology(name, side):
     mask = torch.ones(side * side, dtype=torch.uint8, device="cuda")
     peers = [
-        bordered("DilateBorder", mask, Pair(side, side), Pair(side // 2, side // 2)),
-        cv_cuda(lambda cv, x: cv.morphology(x, cv.MorphologyType.DILATE, (side, side), (-1, -1))),
+        bordered(f"{name}Border", mask, Pair(side, side), Pair(side // 2, side // 2)),
+        cv_cuda(lambda cv, x: cv.morphology(x, getattr(cv.MorphologyType, name.upper()), (side, side), (-1, -1))),
     ]
-    return Row(f"Dilate {side}x{side}", f"dilate={side}", peers)
-
-
-def rotation(name, filter, npp_mode):
-    """On a canvas of the same size. The peers put a pixel's centre at a whole number, and warpix at a half."""
-    cosine, sine = math.cos(math.radians(10)), math.sin(math.radians(10))
-    ours = np.array([[cosine, -sine, 400], [sine, cosine, -480]])
-    theirs = ours.copy()
-    theirs[:, 2] += ours[:, :2].sum(axis=1) / 2 - 0.5
-
-    cleared = set()
-
-    def affine(source, _, out):
-        # NPP leaves the background as it finds it. Only the untimed first round clears it.
-        if out.data_ptr() not in cleared:
-            cleared.add(out.zero_().data_ptr())
-        whole = Rect(0, 0, source.shape[1], source.shape[0])
-        matrix = (c_double * 6)(*theirs.flat)
-        npp_function("WarpAffine_8u_C3R")(source, size(source), plane(source)[1], whole, *plane(out), whole, matrix, npp_mode)
-
-    def warp_affine(cv, x):
-        mode = getattr(cv.Interp, name.upper())
-        return cv.warp_affine(x, theirs.astype(np.float32), mode, border_mode=cv.Border.CONSTANT, border_value=[0])
-
-    steps = "warp=" + ",".join(map(str, ours.flat))
-    peers = [npp(affine, limit=1), cv_cuda(warp_affine, limit=1)]
-    return Row(f"Rotate 10 degrees, {name}", steps, peers, (f"--filter={filter}", "--background=black"))
-
-
-def flip(name, way, npp_axis, cv_code):
-    mirror = npp(lambda source, _, out: npp_function("Mirror_8u_C3R")(*plane(source), *plane(out), size(source), npp_axis), limit=0)
-    return Row(name, f"flip={way}", [mirror, cv_cuda(lambda cv, x: cv.flip(x, cv_code), limit=0)])
+    return Row(f"{name} {side}x{side}", f"{name.lower()}={side}", peers)
 
 
 def convolve():
@@ -133,11 +101,6 @@ def edges():
     return Row("Edges", "edges", [npp(gradients, align=length)])
 
 
-def pad(source, _, out):
-    white = (c_uint * 1)(0xFFFFFFFF)
-    npp_function("CopyConstBorder_8u_C3R")(*plane(source), size(source), *plane(out), size(out), 250, 0, white)
-
-
 ROWS = [
     # NPP's own 5x5 mask is a little wider than this one.
     gaussian("Gaussian 5x5", 0.66, bordered("FilterGaussBorder", MASK_5X5, limit=2)),
@@ -146,7 +109,8 @@ ROWS = [
     sharpen(1),
     median(3),
     median(5),
-    dilate(5),
+    morphology("Dilate", 5),
+    morphology("Erode", 5),
     # CV-CUDA's filter is ours. NPP's window is square, and it weighs each channel by itself.
     Row(
         "Bilateral, diameter 9",
@@ -158,9 +122,4 @@ ROWS = [
     ),
     convolve(),
     edges(),
-    rotation("cubic", "bicubic", CUBIC),
-    rotation("linear", "bilinear", LINEAR),
-    flip("Flip left and right", "h", 1, 1),
-    flip("Flip top and bottom", "v", 0, 0),
-    Row("Pad to 6000x4500", "pad=6000x4500", [npp(pad, (4500, 6000, 3), limit=0)]),
 ]

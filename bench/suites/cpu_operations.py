@@ -4,4 +4,4 @@ from operation_jobs import run_operations
 
 
 def run(setup):
-    return run_operations(setup, "cpu", files_per_core=3, peer_files_per_core=3)
+    return run_operations(setup, "cpu", files_per_core=10, peer_files_per_core=5)

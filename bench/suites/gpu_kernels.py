@@ -18,17 +18,19 @@ def on_gpu(frame):
 
 
 def run(setup):
-    frames = on_gpu(setup.frame)
-    spare = torch.empty_like(frames)
-    copy, _ = Peer("copy", lambda frames: lambda: spare.copy_(frames)).time(frames)
+    photos = on_gpu(setup.frame)
+    spare = torch.empty_like(photos)
+    copy, _ = Peer("copy", lambda frames: lambda: spare.copy_(frames)).time(photos)
     table = Table(
         f"{torch.cuda.get_device_name()}, ms for one 6000x4000 RGB8 frame. A device copy takes {copy:.3f}.",
         ["Operation", "warpix", "Fastest peer", "Its time", "Speed-up", "Mean difference"],
     )
     kernels = Kernels(setup, "gpu")
     for row in filter(lambda row: setup.wants(row.name), all_rows()):
+        frame = row.source(setup.frame)
+        frames = photos if frame is setup.frame else on_gpu(frame)
         try:
-            ours, result = kernels.time(setup.frame, row.steps, row.settings)
+            ours, result = kernels.time(frame, row.steps, row.settings)
             if row.comparable:
                 _, result = kernels.time(row.comparable(setup.frame), row.steps, row.settings)
         except RuntimeError as error:

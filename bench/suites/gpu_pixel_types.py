@@ -25,7 +25,7 @@ def in_proportion(steps, image):
         sides = (side and str(round(int(side) * scale)) for side, scale in zip(match[2].split("x"), scales))
         return match[1] + "x".join(sides)
 
-    return re.sub(r"(resize=|pad=|overlay=)([\dx]+)", scaled, steps)
+    return re.sub(r"(resize=|cover=|stretch=|pad=|overlay=)([\dx]+)", scaled, steps)
 
 
 def run(setup):
