@@ -7,8 +7,8 @@ def lanczos(cv, x, width, height, **options):
     return cv.hq_resize(x, (height, width), antialias=True, interpolation=cv.Interp.LANCZOS, **options)
 
 
-def resize(width, height):
-    return Row(f"Lanczos3 to {width}x{height}", f"resize={width}x", [cv_cuda(lambda cv, x: lanczos(cv, x, width, height))])
+def resize(width, height, **options):
+    return Row(f"Lanczos3 to {width}x{height}", f"resize={width}x", [cv_cuda(lambda cv, x: lanczos(cv, x, width, height), **options)])
 
 
 def in_linear_light(cv, x):
@@ -29,7 +29,8 @@ ROWS = [
     resize(1500, 1000),
     resize(1601, 1067),
     resize(384, 256),
-    resize(7500, 5000),
+    # CV-CUDA faults on a whole batch of this size.
+    resize(7500, 5000, parts=8),
     Row("Cover 1000x1000", "cover=1000x1000", [cv_cuda(lambda cv, x: lanczos(cv, x, 1000, 1000, roi=(0, 1000, 4000, 5000)))]),
     Row("Stretch to 1500x1500", "stretch=1500x1500", [cv_cuda(lambda cv, x: lanczos(cv, x, 1500, 1500))]),
     # CV-CUDA has a plain power, and not sRGB's curve.

@@ -1,7 +1,7 @@
 """Warps, flips, and changes of the canvas."""
 
 import math
-from ctypes import c_double, c_uint, c_void_p
+from ctypes import c_double, c_uint
 
 import numpy as np
 import torch
@@ -60,10 +60,10 @@ def framed(frame):
 
 def trim(frames):
     """NPP marks the border's pixels, and PyTorch finds the rows and columns that have others."""
-    border, plain = frames[0, 0, 0].cpu().numpy(), frames.new_empty(frames.shape[1:3])
+    border, plain = frames[0, 0, 0].cpu().pin_memory(), frames.new_empty(frames.shape[1:3])
 
     def one(frame):
-        npp_function("CompareC_8u_C3R")(*plane(frame), c_void_p(border.ctypes.data), *plane(plain), size(frame), EQUAL)
+        npp_function("CompareC_8u_C3R")(*plane(frame), border, *plane(plain), size(frame), EQUAL)
         least = torch.cat([plain.amin(1), plain.amin(0)]).cpu().numpy()
         rows, columns = (np.flatnonzero(part == 0) for part in np.split(least, [len(plain)]))
         return frame[None, rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1]
