@@ -4,7 +4,7 @@ use std::str::FromStr;
 use std::sync::Arc;
 
 use super::size::exact_size;
-use super::{Context, Error, Operation, Result, Spec};
+use super::{Context, Error, Gravity, Operation, Result, Spec};
 use crate::frame::Frame;
 use crate::raster::Size;
 
@@ -46,20 +46,11 @@ impl FromStr for Crop {
     }
 }
 
-impl Operation for Crop {
-    fn output_size(&self, _: Size) -> Option<Size> {
-        Some(self.size)
-    }
-
-    fn apply(&self, context: &mut Context, frame: &Frame) -> Result<Frame> {
-        let (size, input) = (self.size, frame.size());
-        let placed = || {
-            context
-                .settings
-                .gravity
-                .place(size, input, 0)
-                .map(|at| at.max(0) as u32)
-        };
+impl Crop {
+    /// Its top left corner in an image of `input`.
+    pub(crate) fn corner(self, input: Size, gravity: Gravity) -> Result<[u32; 2]> {
+        let size = self.size;
+        let placed = || gravity.place(size, input, 0).map(|at| at.max(0) as u32);
         let [x, y] = self.offset.unwrap_or_else(placed);
         if size.area() == 0
             || x.saturating_add(size.width) > input.width
@@ -72,6 +63,21 @@ impl Operation for Crop {
                 ),
             });
         }
-        Ok(frame.crop([x, y], size)?)
+        Ok([x, y])
+    }
+}
+
+impl Operation for Crop {
+    fn output_size(&self, _: Size) -> Option<Size> {
+        Some(self.size)
+    }
+
+    fn as_crop(&self) -> Option<Crop> {
+        Some(*self)
+    }
+
+    fn apply(&self, context: &mut Context, frame: &Frame) -> Result<Frame> {
+        let corner = self.corner(frame.size(), context.settings.gravity)?;
+        Ok(frame.crop(corner, self.size)?)
     }
 }

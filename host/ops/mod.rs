@@ -116,6 +116,16 @@ pub trait Operation: Send + Sync + std::fmt::Debug {
         false
     }
 
+    /// Itself, if it is a resize, for which less of a JPEG may be decoded.
+    fn as_resize(&self) -> Option<Resize> {
+        None
+    }
+
+    /// The same for a crop.
+    fn as_crop(&self) -> Option<Crop> {
+        None
+    }
+
     /// Roughly what one core takes for an RGB8 pixel, for judging whether a GPU is worth starting.
     fn nanoseconds_per_pixel(&self) -> f64 {
         0.7

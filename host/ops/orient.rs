@@ -29,6 +29,20 @@ impl Orient {
         }
     }
 
+    /// The corner and the size of what becomes a rectangle of the result, in an image of `input`.
+    pub(crate) fn source_of(self, corner: [u32; 2], size: Size, input: Size) -> ([u32; 2], Size) {
+        let ([across, down], source) = (self.steps(), self.turned(size));
+        let room = [input.width - source.width, input.height - source.height];
+        let start = |axis: usize| {
+            let offset = corner[usize::from(across[axis] == 0)];
+            match across[axis] + down[axis] {
+                ..0 => room[axis] - offset,
+                _ => offset,
+            }
+        };
+        ([0, 1].map(start), source)
+    }
+
     fn turned(self, input: Size) -> Size {
         if self.steps()[0][0] == 0 {
             Size::new(input.height, input.width)

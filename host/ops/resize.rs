@@ -78,6 +78,27 @@ impl Resize {
             Self::Stretch(size) | Self::Cover(size) | Self::Pad(size) => size,
         }
     }
+
+    /// The size to which all of `input` is scaled, before it is cropped or padded.
+    pub(crate) fn scaled_size(self, input: Size) -> Size {
+        match self {
+            Self::Cover(size) => {
+                let [wide, tall] = [Extent::Width(size.width), Extent::Height(size.height)]
+                    .map(|side| side.fit(input));
+                Size::new(wide.width.max(tall.width), wide.height.max(tall.height))
+            }
+            Self::Pad(size) => Extent::Within(size).fit(input),
+            _ => self.size_for(input),
+        }
+    }
+
+    /// The resize that makes of any image with the shape of `input` what this one makes of `input`.
+    pub(crate) fn with_size_for(self, input: Size) -> Self {
+        match self {
+            Self::Cover(_) | Self::Pad(_) => self,
+            _ => Self::Stretch(self.size_for(input)),
+        }
+    }
 }
 
 impl Operation for Resize {
@@ -89,21 +110,19 @@ impl Operation for Resize {
         matches!(self, Self::Fit(_) | Self::Shrink(_) | Self::Stretch(_))
     }
 
+    fn as_resize(&self) -> Option<Resize> {
+        Some(*self)
+    }
+
     fn apply(&self, context: &mut Context, frame: &Frame) -> Result<Frame> {
-        let (input, size) = (frame.size(), self.size_for(frame.size()));
-        match self {
-            Self::Cover(_) => {
-                let [wide, tall] = [Extent::Width(size.width), Extent::Height(size.height)]
-                    .map(|side| side.fit(input));
-                let scaled = Size::new(wide.width.max(tall.width), wide.height.max(tall.height));
-                resample(context, frame, scaled, size)
-            }
-            Self::Pad(_) => {
-                let fitted = Extent::Within(size).fit(input);
-                let resized = resample(context, frame, fitted, fitted)?;
+        let scaled = self.scaled_size(frame.size());
+        match *self {
+            Self::Cover(size) => resample(context, frame, scaled, size),
+            Self::Pad(size) => {
+                let resized = resample(context, frame, scaled, scaled)?;
                 extend(context, &resized, size)
             }
-            _ => resample(context, frame, size, size),
+            _ => resample(context, frame, scaled, scaled),
         }
     }
 }

@@ -2,11 +2,14 @@
 
 use std::borrow::Cow;
 
-use super::Result;
 use super::picture::{Page, Picture};
+use super::shortcut::Shortcut;
+use super::{Recipe, Result, Step};
 use crate::device::Stream;
 use crate::formats::jpeg::{self, Markers, decoder};
-use crate::formats::{self, DecodeOptions, Document, EncodeOptions, Format, Loops, Profile};
+use crate::formats::{
+    self, DecodeOptions, Document, EncodeOptions, Format, Header, Loops, Metadata, Profile,
+};
 use crate::frame::Frame;
 
 /// An encoder of more bytes of pixels than this needs the memory that the stream keeps for reuse.
@@ -65,7 +68,39 @@ fn decode_jpeg_in_kernels(
     };
     let (header, metadata) = markers.describe()?;
     options.admit(&header)?;
-    let picture = |pixels| Picture {
+    let pixels = decoder::decode(stream, &plan)?.ok();
+    Ok(pixels.map(|pixels| photo(pixels, header, metadata)))
+}
+
+/// The part of a JPEG that `recipe` needs, and the step that then stands in for its first. `None` if
+/// `file` is for [`decode`].
+pub(super) fn decode_part(
+    stream: &Stream,
+    file: &[u8],
+    recipe: &Recipe,
+) -> Result<Option<(Picture, Step)>> {
+    let planned = || {
+        let markers = Markers::read(file).ok()?;
+        Shortcut::is_worthwhile(markers.frame.size).then_some(())?;
+        let (header, metadata) = markers.describe().ok()?;
+        let Shortcut { part, first } = Shortcut::find(recipe, &header)?;
+        Some((
+            decoder::Plan::new(&markers)?.only(part)?,
+            header,
+            metadata,
+            first,
+        ))
+    };
+    let Some((plan, header, metadata, first)) = planned() else {
+        return Ok(None);
+    };
+    recipe.decode.admit(&header)?;
+    let pixels = decoder::decode(stream, &plan)?.ok();
+    Ok(pixels.map(|pixels| (photo(pixels, header, metadata), first)))
+}
+
+fn photo(pixels: Frame, header: Header, metadata: Metadata) -> Picture {
+    Picture {
         pages: vec![Page {
             pixels,
             orientation: header.orientation,
@@ -74,8 +109,7 @@ fn decode_jpeg_in_kernels(
         }],
         loops: Loops::default(),
         metadata,
-    };
-    Ok(decoder::decode(stream, &plan)?.ok().map(picture))
+    }
 }
 
 /// Encodes `picture` as a file of `format`, once its stream has finished cleanly.

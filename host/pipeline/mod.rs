@@ -9,6 +9,7 @@ mod error;
 mod images;
 mod picture;
 mod recipe;
+mod shortcut;
 
 pub use decoded::Decoded;
 pub use error::{Error, Result, is_containing_panics};
@@ -72,26 +73,32 @@ impl<'a> Pipeline<'a> {
         contain_panic(|| {
             let (file, recipe) = (file.into(), self.recipe);
             let has_jpeg = format == Format::Jpeg || Format::detect(&file) == Some(Format::Jpeg);
-            let mut picture = if has_jpeg || !recipe.steps.is_empty() {
-                codec::decode(&self.stream, file, &recipe.decode)?
-            } else {
-                let document = formats::decode(file, &recipe.decode)?;
-                let mut turns = document.frames.iter().map(|frame| frame.orientation);
-                // With no kernel to run, the device would only add two copies.
-                if turns.all(|turn| turn == Orientation::NoTransforms) {
-                    let size = document.frames[0].raster.size();
-                    let bytes = formats::encode(document, format, &recipe.encode)?;
-                    return Ok(vec![Encoded { size, bytes }]);
-                }
-                codec::upload(&self.stream, document)?
-            };
+            let mut steps = Cow::from(&recipe.steps);
+            let mut picture =
+                if let Some((part, first)) = codec::decode_part(&self.stream, &file, recipe)? {
+                    steps.to_mut()[0] = first;
+                    drop(file);
+                    part
+                } else if has_jpeg || !recipe.steps.is_empty() {
+                    codec::decode(&self.stream, file, &recipe.decode)?
+                } else {
+                    let document = formats::decode(file, &recipe.decode)?;
+                    let mut turns = document.frames.iter().map(|frame| frame.orientation);
+                    // With no kernel to run, the device would only add two copies.
+                    if turns.all(|turn| turn == Orientation::NoTransforms) {
+                        let size = document.frames[0].raster.size();
+                        let bytes = formats::encode(document, format, &recipe.encode)?;
+                        return Ok(vec![Encoded { size, bytes }]);
+                    }
+                    codec::upload(&self.stream, document)?
+                };
             let starts_by_reducing = |page: &Page| self.recipe.starts_by_reducing(page.size());
             // Otherwise the first step turns it, once it has fewer pixels.
             if !picture.pages.iter().all(starts_by_reducing) {
                 picture.make_upright(&mut self.context)?;
             }
             let mut results = Vec::new();
-            self.follow(&self.recipe.steps, picture, &mut |this, picture| {
+            self.follow(&steps, picture, &mut |this, picture| {
                 results.push(this.encode(picture, format)?);
                 Ok(())
             })?;

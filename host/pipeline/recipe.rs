@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::shortcut::Shortcut;
 use super::{Error, Result};
 use crate::formats::{DecodeOptions, EncodeOptions, Format, Header, Profile, jpeg};
 use crate::ops::{self, Filter, Operation};
@@ -126,11 +127,13 @@ impl Recipe {
         let is_later_page = has_pages && self.decode.frame.is_some_and(|page| page.get() > 1);
         let mut sizes = vec![(!is_later_page).then(|| header.upright_size())];
         let (mut most_pixels, mut widest) = (header.pixels, header.pixel);
+        let share = Shortcut::find(self, header).map_or(1.0, |shortcut| shortcut.share(header));
         let mut kernel_time = match header.format {
-            Format::Jpeg => time_for(header.pixels, JPEG_NANOSECONDS),
+            Format::Jpeg => time_for(header.pixels, share * JPEG_NANOSECONDS),
             _ => Duration::ZERO,
         };
-        for branches in self.operations() {
+        for (step, branches) in self.operations().enumerate() {
+            let share = if step == 0 { share } else { 1.0 };
             for (&size, branch) in sizes
                 .iter()
                 .flat_map(|size| branches.iter().map(move |branch| (size, branch)))
@@ -142,7 +145,7 @@ impl Recipe {
                 let pixels = size.map_or(header.pixels, |size| {
                     larger(size).saturating_mul(frames.into())
                 });
-                kernel_time += time_for(pixels, branch.nanoseconds_per_pixel());
+                kernel_time += time_for(pixels, share * branch.nanoseconds_per_pixel());
             }
             widest = (branches.iter()).fold(widest, |pixel, branch| {
                 pixel.widest(branch.output_type(pixel))

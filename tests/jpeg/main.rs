@@ -3,10 +3,12 @@
 mod decode;
 mod decode_damage;
 mod decode_files;
+mod decode_part;
 mod decode_pillow;
 mod encode;
 mod encode_libjpeg;
 mod orientation;
+mod pictures;
 
 fn main() -> std::process::ExitCode {
     let trials = decode_pillow::trials()

@@ -125,7 +125,7 @@ fn upsample<const H: usize, const V: u32>([near, far]: [&[Ints; 16]; 2], x: usiz
 /// JFIF's matrix. For every input, these factors round as libjpeg's longer ones do. The results
 /// are not yet clamped.
 #[device]
-fn rgb(luma: Ints, pair: Ints) -> [Ints; 3] {
+pub(super) fn rgb(luma: Ints, pair: Ints) -> [Ints; 3] {
     let luma = (luma << 22) | (1 << 21);
     let dot = |cb: i16, cr: i16| pair.dot_pairs(Ints::splat(cast([cb, cr])));
     [

@@ -23,21 +23,32 @@ pub(super) fn write_samples<const COLUMNS: usize>(
         let row = inverse_dct::<18>(row, 128);
         array(|half| Ints::pack_bytes(array(|k| row[4 * half + k])))
     });
-    let samples = |v: usize, lane: usize| cast([halves[v][0].lane(lane), halves[v][1].lane(lane)]);
 
     let (blocks, top) = (plane.held.cast::<u64>(), (8 * y) & plane.ring);
     if 8 * y + 8 <= plane.rows && (LANES == 1 || x + LANES <= blocks.width()) {
         let runs = blocks.window(x, top, LANES, 8).cast::<Run<u64>>();
-        unrolled::<8>(|v| runs.set(0, v as u32, array(|lane| samples(v, lane))));
+        unrolled::<8>(|v| runs.set(0, v as u32, join(halves[v])));
     } else {
         gpu_unrolled::<8>(|v| {
+            let samples = join(halves[v]);
             for lane in 0..LANES {
                 if 8 * y + (v as u32) < plane.rows && x + lane < blocks.width() {
-                    blocks.set(x + lane, top + v as u32, samples(v, lane as usize));
+                    blocks.set(x + lane, top + v as u32, samples[lane as usize]);
                 }
             }
         });
     }
+}
+
+/// Each lane's two words side by side. Built as lanes, they stay in vectors on the CPU.
+#[device]
+pub(super) fn join(halves: [Ints; 2]) -> Run<u64> {
+    cast(array::<_, 2>(|part| {
+        Ints::from_fn(|lane| {
+            let word = part * LANES as usize + lane;
+            halves[word % 2].lane(word / 2)
+        })
+    }))
 }
 
 /// The transform of Loeffler, Ligtenberg and Moschytz, with factors of 13 fraction bits.

@@ -49,6 +49,28 @@ impl Layout {
         self.chroma_len(axis).div_ceil(8)
     }
 
+    /// An MCU's pixels along `axis`.
+    pub fn mcu_side(&self, axis: usize) -> u32 {
+        8 * self.sampling[axis]
+    }
+
+    /// The pixels across and down one sample of a component.
+    pub(super) fn span_of(&self, component: u32) -> [u32; 2] {
+        match component {
+            0 => [1, 1],
+            _ => self.sampling,
+        }
+    }
+
+    /// The planes of the image at [`half`](super::half) its size.
+    pub fn halved(&self) -> Self {
+        Self {
+            size: [self.size[0] / 2, self.size[1] / 2],
+            sampling: [1, 1],
+            ..*self
+        }
+    }
+
     /// MCUs in the image.
     pub fn mcus(&self) -> u32 {
         self.mcus_along(0) * self.mcus_along(1)

@@ -13,6 +13,8 @@
 //! The first four are several times the work of reading the codes in order. So the CPU does that
 //! instead, with [`read`], and then runs [`band`] in place of stage 5.
 //!
+//! For a large reduction, stage 5 writes the picture at [`half`] its size, and [`risk`] judges that.
+//!
 //! The stages accept only what they can prove clean. Anything else raises a [`Doubt`], and the host
 //! then asks a library, which alone decides what is damaged. So every device gives one answer.
 
@@ -20,11 +22,13 @@ pub mod band;
 pub mod code;
 pub mod color;
 pub mod dc;
+pub mod half;
 pub mod idct;
 pub mod layout;
 pub mod leap;
 pub mod locate;
 pub mod read;
+pub mod risk;
 pub mod runs;
 pub mod settle;
 pub mod transform;
@@ -48,16 +52,19 @@ pub enum Doubt {
     DcCode,
     /// A later code is in no table, or gives a coefficient that no picture has.
     Coefficient,
+    /// The picture has too much fine detail to be decoded at half its size.
+    Detail,
 }
 
 impl Doubt {
     /// Every doubt, by its place in [`Doubts`].
-    pub const ALL: [Self; 5] = [
+    pub const ALL: [Self; 6] = [
         Self::Markers,
         Self::Unsettled,
         Self::Blocks,
         Self::DcCode,
         Self::Coefficient,
+        Self::Detail,
     ];
 }
 

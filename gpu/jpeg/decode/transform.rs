@@ -9,6 +9,7 @@ use warpix_kernel::prelude::*;
 
 use super::code::{Code, Kind, Tables, Window, share};
 use super::dc::Dcs;
+use super::half::Halves;
 use super::idct::{LIMIT, write_samples};
 use super::layout::Layout;
 use super::{Doubt, Doubts, THREADS};
@@ -48,18 +49,63 @@ pub fn grid(layout: &Layout, lanes: u32) -> [u32; 2] {
     [count(layout.sampling), count([1, 1])]
 }
 
-/// Writes each component's plane. `quantizers` are 64 for each component, in zigzag order.
-#[kernel(shared = 128 * THREADS + 64 * size_of::<Quantizer>() as u32, min_blocks = 3)]
-#[expect(clippy::too_many_arguments, reason = "each is a buffer of its own")]
+/// A file's blocks, once the earlier stages have found them.
+#[derive(Clone, Copy, Argument)]
+#[repr(C)]
+pub struct Located<'a> {
+    /// The bits.
+    pub words: In<'a, Quad>,
+    /// Their codes.
+    pub tables: Tables<'a>,
+    /// 64 for each component, in zigzag order.
+    pub quantizers: In<'a, Quantizer>,
+    /// Each block's DC, and where its other codes start.
+    pub dcs: Dcs<'a>,
+}
+
+const SHARED: u32 = 128 * THREADS + 64 * size_of::<Quantizer>() as u32;
+
+/// Writes each component's plane.
+#[kernel(shared = SHARED, min_blocks = 3)]
 pub fn transform(
     block: &mut Block,
-    words: In<Quad>,
-    tables: Tables,
-    quantizers: In<Quantizer>,
+    located: Located,
     layout: Layout,
-    dcs: Dcs,
     planes: Out2d<u8>,
     doubts: Doubts,
+) {
+    read_blocks::<true>(block, located, layout, doubts, |component, at, rows| {
+        let pairs: [_; 8] = array(|v| rows.row(v as u32).get_lanes(0, 1));
+        write_samples::<8>(layout.plane(planes, component), at, |u, v| {
+            (pairs[v][u / 2] << (16 - u as u32 % 2 * 16)) >> 16
+        });
+    });
+}
+
+/// [`transform`] at [`half`](super::half) the size.
+#[kernel(shared = SHARED, min_blocks = 3)]
+pub fn halve(block: &mut Block, located: Located, layout: Layout, halves: Halves, doubts: Doubts) {
+    read_blocks::<false>(block, located, layout, doubts, |component, at, rows| {
+        let levels = |k: usize| rows.row(k as u32).get_lanes(0, 1);
+        halves.write(&layout, component, at, levels, false);
+    });
+}
+
+/// Decodes a block for each lane, and gives `finish` their component, the first one's place, and a
+/// column of eight quads for each. Those hold its rows of coefficients if it is `DEQUANTIZED`, and
+/// otherwise its levels in zigzag order.
+#[device]
+fn read_blocks<const DEQUANTIZED: bool>(
+    block: &mut Block,
+    Located {
+        words,
+        tables,
+        quantizers,
+        dcs,
+    }: Located,
+    layout: Layout,
+    doubts: Doubts,
+    finish: impl Fn(u32, [u32; 2], Shared2d<Quad>) + Sync,
 ) {
     if doubts.any_before(Doubt::Coefficient) {
         return;
@@ -73,7 +119,6 @@ pub fn transform(
         _ => block.x() - luma - (component - 1) * chroma,
     };
     let (mcus_across, shifts) = (layout.mcus_along(0), [sampling[0] / 2, sampling[1] / 2]);
-    let plane = layout.plane(planes, component);
 
     let rows = block.shared::<Quad>(8 * THREADS);
     let steps = block.shared::<Quantizer>(64);
@@ -91,8 +136,11 @@ pub fn transform(
             let Quantizer { step, place } = steps.get(index);
             let coefficient = value.wrapping_mul(step as i32);
             spread |= (coefficient as u32).wrapping_add(LIMIT);
-            rows.cast()
-                .set(place as u32 + 8 * thread, coefficient as i16);
+            let (place, kept) = match DEQUANTIZED {
+                true => (place as u32, coefficient),
+                false => (index / 8 * 8 * THREADS + index % 8, value),
+            };
+            rows.cast().set(place + 8 * thread, kept as i16);
         };
         store(0, dcs.of(head, component, mcu));
 
@@ -121,18 +169,15 @@ pub fn transform(
         if y >> shifts[1] >= layout.mcus_along(1) {
             return;
         }
-        let row = |v: usize| rows.slice(v as u32 * THREADS + item * LANES, LANES);
+        let rows = rows.rows(THREADS, 8).window(item * LANES, 0, LANES, 8);
         gpu_unrolled::<8>(|v| {
-            unrolled::<{ LANES as usize }>(|lane| row(v).set(lane as u32, Quad([0; 4])))
+            unrolled::<{ LANES as usize }>(|lane| rows.set(lane as u32, v as u32, Quad([0; 4])))
         });
         for lane in 0..LANES {
             if lane == 0 || x + lane < across {
                 read_block(item * LANES + lane, x + lane, y);
             }
         }
-        let pairs: [_; 8] = array(|v| row(v).get_lanes(0, 1));
-        write_samples::<8>(plane, [x, y], |u, v| {
-            (pairs[v][u / 2] << (16 - u as u32 % 2 * 16)) >> 16
-        });
+        finish(component, [x, y], rows);
     });
 }

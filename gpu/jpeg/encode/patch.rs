@@ -54,7 +54,17 @@ impl<'a, const C: usize> Patch<'a, C> {
                 unrolled::<{ LANES as usize }>(|lane| {
                     line.prefetch(next_tile + lane as u32 * across, 0)
                 });
-                split(array(|lane| line.get(lane as u32 * across, 0)))
+                if C == 1 {
+                    return split(array(|lane| line.get(lane as u32 * across, 0)));
+                }
+                // Taken as bytes, each quad is one load.
+                let bytes = line.row(0).cast::<u8>();
+                array(|half| {
+                    Ints::from_quads(|lane| {
+                        let start = 8 * (lane as u32 * across * C as u32 + half as u32);
+                        cast(bytes.slice(start, 16).cast::<[u8; 16]>().get(0))
+                    })
+                })
             } else {
                 split(array(|lane| {
                     eights.get(corners[lane][0] / 8, row_below(corners[lane][1]))

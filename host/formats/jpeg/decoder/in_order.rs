@@ -1,22 +1,40 @@
 //! Decodes a file from the top down, a band at a time, so that only the frame leaves the cache.
 
-use warpix_gpu::jpeg::decode::band::transform_band;
+use warpix_gpu::jpeg::decode::band::{Band, halve_band, transform_band};
 use warpix_gpu::jpeg::decode::idct::LIMIT;
 use warpix_gpu::jpeg::decode::layout::Layout;
 use warpix_gpu::jpeg::decode::leap::{LEAPS, TABLES, find_leaps};
 use warpix_gpu::jpeg::decode::read::{SLACK, SPARE_BLOCKS, Scan, read_band};
 use warpix_gpu::jpeg::decode::{Doubt, Doubts, color};
+use warpix_kernel::{Out, Quad};
 use warpix_runtime::{Blocks, Items};
 
-use super::planes::Planes;
+use super::planes::{Planes, Target};
 use super::upload::Uploaded;
 use super::{Plan, Route, first_doubt};
 use crate::device::{Result, Stream};
 use crate::formats::jpeg::marker;
 use crate::frame::Frame;
 
+/// The steps between looks at the doubts.
+const STEPS_UNCHECKED: usize = 16;
+
+/// Makes the plan's [`window`](Plan::window).
 pub(super) fn decode(stream: &Stream, plan: &Plan) -> Result<Result<Frame, Doubt>> {
-    let Some((data, stops)) = unstuff(plan) else {
+    let ([_, skipped], window) = plan.window();
+    let rows = (skipped + window.mcus_along(1)) as usize;
+    let likely = 2 * rows * plan.scan.len().div_ceil(plan.layout.mcus_along(1) as usize);
+    if likely < plan.scan.len()
+        && let Ok(frame) = decode_from(stream, plan, likely)?
+    {
+        return Ok(Ok(frame));
+    }
+    decode_from(stream, plan, plan.scan.len())
+}
+
+/// Looks only at the first `len` bytes of the scan.
+fn decode_from(stream: &Stream, plan: &Plan, len: usize) -> Result<Result<Frame, Doubt>> {
+    let Some((data, stops)) = unstuff(plan, len) else {
         return Ok(Err(Doubt::Markers));
     };
     let (bytes, stops) = (stream.upload(&data)?, stream.upload(&stops)?);
@@ -36,31 +54,48 @@ pub(super) fn decode(stream: &Stream, plan: &Plan) -> Result<Result<Frame, Doubt
         quantizers: uploaded.quantizers(),
     };
 
-    let (mut cursor, mut raised) = (stream.zeroed(1)?, stream.zeroed(Doubt::ALL.len())?);
-    let doubts = Doubts(raised.view_mut());
-    let step = bands_at_once(stream, &plan.layout);
+    let ([left, skipped], window) = plan.window();
+    let (step, stride) = (bands_at_once(stream, &window), plan.layout.mcus_along(0));
     // Stage 6 looks back into the band before.
-    let mut planes = Planes::new(stream, plan, 2 * step * color::ROWS - 1)?;
-    let (layout, bands) = (planes.layout, color::bands(&planes.layout));
-    let (across, down) = (layout.mcus_along(0), layout.mcus_along(1));
-    let mcu_row = |band: u32| down.min(band * color::ROWS / 8 / layout.sampling[1]);
-    let blocks = mcu_row(step) * across * layout.mcu_blocks() + SPARE_BLOCKS;
+    let mut planes = Planes::new(stream, plan, window, 2 * step * color::ROWS - 1)?;
+    let blocks = planes.mcu_rows(step) * stride * window.mcu_blocks() + SPARE_BLOCKS;
     let mut levels = stream.zeroed(8 * blocks as usize)?;
-
-    for band in (0..bands).step_by(step as usize) {
-        let (top, rows) = (mcu_row(band), mcu_row(band + step) - mcu_row(band));
-        let (cursor, to_levels) = (cursor.view_mut(), levels.view_mut());
-        let read = read_band(scan, layout, rows * across, cursor, to_levels, doubts);
-        stream.launch(Blocks::new(1), read)?;
-        let transform = transform_band(
-            levels.view(),
-            scan.quantizers,
-            layout,
-            top,
-            planes.view_mut(),
+    let (mut cursor, mut raised) = (stream.zeroed(1)?, stream.zeroed(Doubt::ALL.len())?);
+    let mut read = |rows: u32, levels: Out<Quad>, doubts: Doubts| {
+        let read = read_band(
+            scan,
+            plan.layout,
+            rows * stride,
+            cursor.view_mut(),
+            levels,
+            doubts,
         );
-        stream.launch(Blocks::new(rows), transform)?;
-        planes.convert(band..bands.min(band + step), doubts)?;
+        stream.launch(Blocks::new(1), read)
+    };
+
+    for _ in 0..skipped {
+        read(1, levels.view_mut(), Doubts(raised.view_mut()))?;
+    }
+    let (bands, unwanted) = (planes.bands(), 8 * left * window.mcu_blocks());
+    for (steps, first) in (1usize..).zip((0..bands).step_by(step as usize)) {
+        let (top, doubts) = (planes.mcu_rows(first), Doubts(raised.view_mut()));
+        let rows = planes.mcu_rows(first + step) - top;
+        read(rows, levels.view_mut(), doubts)?;
+        let band = Band {
+            levels: levels.view().slice(unwanted, levels.len() - unwanted),
+            layout: planes.layout,
+            stride,
+            top,
+        };
+        let grid = Blocks::new(rows);
+        match planes.target(uploaded.factors()) {
+            Target::Whole(to) => stream.launch(grid, transform_band(band, scan.quantizers, to)),
+            Target::Half(to) => stream.launch(grid, halve_band(band, to)),
+        }?;
+        planes.convert(first..bands.min(first + step), doubts)?;
+        if steps.is_multiple_of(STEPS_UNCHECKED) && first_doubt(&raised)?.is_some() {
+            break;
+        }
     }
     Ok(first_doubt(&raised)?.map_or(Ok(planes.frame), Err))
 }
@@ -86,15 +121,12 @@ fn most_bits(plan: &Plan) -> [u32; 4] {
     [u32::MAX, fitting(luma), u32::MAX, fitting(chroma)]
 }
 
-/// The scan's data, and the bit at which each restart interval ends. `None` unless the restart
+/// The data in the scan's first `len` bytes, and the bit at which each restart interval ends. `None` unless the restart
 /// markers are those that the header promises.
-fn unstuff(plan: &Plan) -> Option<(Vec<u8>, Vec<u32>)> {
-    let (mut data, mut stops) = (
-        Vec::with_capacity(plan.scan.len() + SLACK as usize),
-        Vec::new(),
-    );
+fn unstuff(plan: &Plan, len: usize) -> Option<(Vec<u8>, Vec<u32>)> {
+    let (mut data, mut stops) = (Vec::with_capacity(len + SLACK as usize), Vec::new());
     let intervals = plan.layout.mcus().div_ceil(plan.layout.interval) as usize;
-    let mut rest = plan.scan;
+    let mut rest = &plan.scan[..len];
     loop {
         let (plain, marked) = rest.split_at(memchr::memchr(0xFF, rest).unwrap_or(rest.len()));
         data.extend_from_slice(plain);
@@ -118,6 +150,9 @@ fn unstuff(plan: &Plan) -> Option<(Vec<u8>, Vec<u32>)> {
     let end = 8 * data.len() as u32;
     if stops.len() < intervals {
         stops.push(end);
+    }
+    if len < plan.scan.len() {
+        stops.resize(intervals, end);
     }
     data.resize(data.len() + SLACK as usize, 0);
     (stops.len() == intervals && stops.last() == Some(&end)).then_some((data, stops))

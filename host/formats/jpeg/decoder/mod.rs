@@ -6,16 +6,18 @@
 mod huffman;
 mod in_order;
 mod parallel;
+mod part;
 mod plan;
 mod planes;
 mod upload;
 
 use warpix_runtime::{Buffer, PerDevice};
 
+pub use part::Part;
 pub use plan::Plan;
 pub use warpix_gpu::jpeg::decode::Doubt;
 
-use crate::device::{Result, Stream};
+use crate::device::{Device, Result, Stream};
 use crate::frame::Frame;
 
 /// How the blocks are found. The pixels are the same either way.
@@ -38,16 +40,34 @@ impl Route {
 
     /// Decodes the file of `plan` on `stream`, and waits to learn whether the pixels can be trusted.
     pub fn decode(self, stream: &Stream, plan: &Plan) -> Result<Result<Frame, Doubt>> {
-        match self {
+        let window = match self {
             Self::InOrder => in_order::decode(stream, plan),
             Self::Parallel => parallel::decode(stream, plan),
-        }
+        }?;
+        let (Ok(window), Part::Area { corner, size }) = (&window, plan.part) else {
+            return Ok(window);
+        };
+        let [left, top] = plan.window_corner();
+        Ok(Ok(window.crop([corner[0] - left, corner[1] - top], size)?))
     }
 }
 
-/// [`Route::decode`] by the best route.
+/// [`Route::decode`] by the best route. For less than the whole picture, every device gives the same answer.
 pub fn decode(stream: &Stream, plan: &Plan) -> Result<Result<Frame, Doubt>> {
-    Route::best(stream).decode(stream, plan)
+    let route = Route::best(stream);
+    let decoded = route.decode(stream, plan)?;
+    // The search may not settle, and it sees damage that is past the part.
+    let may_differ = decoded.as_ref().is_err_and(|&doubt| doubt != Doubt::Detail);
+    if route == Route::InOrder || plan.part == Part::Whole || !may_differ {
+        return Ok(decoded);
+    }
+    let frame = match Route::InOrder.decode(&Device::cpu().stream()?, plan)? {
+        Ok(frame) => frame,
+        doubt => return Ok(doubt),
+    };
+    let (window, corner) = frame.uncropped();
+    let window = Frame::absorb(stream, window.download()?)?;
+    Ok(Ok(window.crop(corner, frame.size())?))
 }
 
 /// Waits for the stream.

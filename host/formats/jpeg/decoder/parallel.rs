@@ -4,18 +4,19 @@ use warpix_gpu::jpeg::decode::dc::{self, Dcs, carry, sum_spans};
 use warpix_gpu::jpeg::decode::locate::locate;
 use warpix_gpu::jpeg::decode::runs::{Bits, Walked};
 use warpix_gpu::jpeg::decode::settle::settle;
-use warpix_gpu::jpeg::decode::transform::{self, transform};
+use warpix_gpu::jpeg::decode::transform::{self, Located, halve, transform};
 use warpix_gpu::jpeg::decode::unstuff::{self, compact, tally};
-use warpix_gpu::jpeg::decode::{Doubt, Doubts, color};
+use warpix_gpu::jpeg::decode::{Doubt, Doubts};
 use warpix_kernel::Quad;
 use warpix_kernel::lanes::LANES_ON;
 use warpix_runtime::{Blocks, Buffer};
 
-use super::planes::Planes;
+use super::planes::{Planes, Target};
 use super::upload::Uploaded;
-use super::{Plan, Route, first_doubt};
+use super::{Part, Plan, Route, first_doubt};
 use crate::device::{Result, Stream};
 use crate::frame::Frame;
+use crate::raster::Size;
 
 /// The passes of [`settle`] before each look at the result. Two suffice for photos. A wide flat
 /// area takes one for each group that it covers, and a tiled pattern may never settle.
@@ -27,12 +28,25 @@ pub(super) fn decode(stream: &Stream, plan: &Plan) -> Result<Result<Frame, Doubt
         decoder.settle(passes)?;
         let frame = decoder.reconstruct()?;
         match first_doubt(&decoder.doubts)? {
-            None => return Ok(Ok(frame)),
+            None => return Ok(Ok(window_of(frame, plan)?)),
             Some(Doubt::Unsettled) => {}
             Some(doubt) => return Ok(Err(doubt)),
         }
     }
     Ok(Err(Doubt::Unsettled))
+}
+
+/// What the other route would make. Later steps may choose their kernels by the size of the frame
+/// that a crop is cut from, so the window gets one of its own.
+fn window_of(whole: Frame, plan: &Plan) -> Result<Frame> {
+    let Part::Area { .. } = plan.part else {
+        return Ok(whole);
+    };
+    let [width, height] = plan.window().1.size;
+    let (size, pixel) = (Size::new(width, height), whole.pixel_type());
+    let mut window = Frame::new(whole.stream(), size, pixel)?;
+    window.paste(&whole.crop(plan.window_corner(), size)?, [0, 0])?;
+    Ok(window)
 }
 
 /// One image on its way through the stages.
@@ -156,26 +170,25 @@ impl<'a> Decoder<'a> {
         )?;
         stream.launch(Blocks::new(1), carry(spans.view_mut(), doubts))?;
 
-        let dcs = Dcs {
-            heads: heads.view(),
-            in_span: in_span.view(),
-            spans: spans.view(),
+        let located = Located {
+            words: bits.words,
+            tables: bits.tables,
+            quantizers: self.input.uploaded.quantizers(),
+            dcs: Dcs {
+                heads: heads.view(),
+                in_span: in_span.view(),
+                spans: spans.view(),
+            },
         };
         let [luma, chroma] = transform::grid(&layout, stream.pick(LANES_ON));
-        let mut planes = Planes::new(stream, plan, layout.ring)?;
-        stream.launch(
-            Blocks::new(luma + (layout.components - 1) * chroma).with_shared(plan.shape.bytes()),
-            transform(
-                bits.words,
-                bits.tables,
-                self.input.uploaded.quantizers(),
-                layout,
-                dcs,
-                planes.view_mut(),
-                doubts,
-            ),
-        )?;
-        planes.convert(0..color::bands(&layout), doubts)?;
+        let grid =
+            Blocks::new(luma + (layout.components - 1) * chroma).with_shared(plan.shape.bytes());
+        let mut planes = Planes::new(stream, plan, layout, layout.ring)?;
+        match planes.target(self.input.uploaded.factors()) {
+            Target::Whole(to) => stream.launch(grid, transform(located, layout, to, doubts)),
+            Target::Half(to) => stream.launch(grid, halve(located, layout, to, doubts)),
+        }?;
+        planes.convert(0..planes.bands(), doubts)?;
         Ok(planes.frame)
     }
 }

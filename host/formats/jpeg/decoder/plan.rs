@@ -7,9 +7,10 @@ use warpix_gpu::jpeg::decode::code::TableShape;
 use warpix_gpu::jpeg::decode::layout::Layout;
 use warpix_gpu::jpeg::decode::runs::{MAX_RUN_BITS, Rhythm};
 
+use super::Part;
 use super::huffman::{self, Table};
 use crate::formats::jpeg::{Component, Markers, Segment, marker};
-use crate::raster::{Channels, Depth, PixelType, Size};
+use crate::raster::{Channels, Depth, PixelType};
 
 /// The kernels count bits in 31 bits.
 const MAX_SCAN_BYTES: usize = 1 << 28;
@@ -17,7 +18,9 @@ const MAX_SCAN_BYTES: usize = 1 << 28;
 const MAX_TABLE_LEN: u32 = 2496;
 
 /// A file that the kernels can take, with all that its headers say.
+#[derive(Clone)]
 pub struct Plan<'a> {
+    pub(super) part: Part,
     pub(super) layout: Layout,
     pub(super) rhythm: Rhythm,
     /// DC and AC of luma, then in colour those of chroma.
@@ -63,6 +66,7 @@ impl<'a> Plan<'a> {
                 .get(usize::from(component.quantization_table))?
         };
         Some(Self {
+            part: Part::Whole,
             layout,
             rhythm: rhythm(&layout, &huffman),
             huffman,
@@ -70,10 +74,6 @@ impl<'a> Plan<'a> {
             steps: frame.components.iter().map(steps).collect::<Option<_>>()?,
             scan,
         })
-    }
-
-    pub(super) fn size(&self) -> Size {
-        Size::new(self.layout.size[0], self.layout.size[1])
     }
 
     pub(super) fn pixel_type(&self) -> PixelType {

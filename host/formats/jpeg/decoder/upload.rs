@@ -2,20 +2,22 @@
 
 use warpix_gpu::jpeg::ZIGZAG;
 use warpix_gpu::jpeg::decode::code::{Code, Kind, TableShape, Tables};
+use warpix_gpu::jpeg::decode::half::Factor;
 use warpix_gpu::jpeg::decode::transform::Quantizer;
 use warpix_gpu::jpeg::decode::unstuff::FILL;
 use warpix_kernel::{In, Quad, cast_slice_mut};
 use warpix_runtime::Buffer;
 
-use super::{Plan, Route, huffman};
+use super::{Part, Plan, Route, huffman};
 use crate::device::{Result, Stream};
 
-/// The quantizers, the Huffman tables and the scan, one after the other.
+/// The quantizers, the Huffman tables, any factors for halving and the scan, one after the other.
 pub(super) struct Uploaded {
     quads: Buffer<Quad>,
-    /// Quads in each of the first two parts.
+    /// Quads in each of the first three parts.
     quantizers: u32,
     codes: u32,
+    factors: u32,
     shape: TableShape,
 }
 
@@ -31,16 +33,27 @@ impl Uploaded {
         );
         let quantizers = plan.steps.len() * size_of::<[Quantizer; 64]>() / QUAD;
         let codes = pairs.len() * set_len * size_of::<Code>() / QUAD;
+        let halved = if plan.part == Part::Half {
+            plan.steps.len()
+        } else {
+            0
+        };
+        let factors = halved * size_of::<[Factor; 64]>() / QUAD;
 
-        let mut staged = stream.host_buffer(quantizers + codes + scan.len() / QUAD + 1)?;
+        let mut staged =
+            stream.host_buffer(quantizers + codes + factors + scan.len() / QUAD + 1)?;
         let (to_quantizers, rest) = staged.write()?.split_at_mut(quantizers);
-        let (to_codes, to_scan) = rest.split_at_mut(codes);
+        let (to_codes, rest) = rest.split_at_mut(codes);
+        let (to_factors, to_scan) = rest.split_at_mut(factors);
 
         for (to, steps) in cast_slice_mut(to_quantizers).iter_mut().zip(&plan.steps) {
             *to = std::array::from_fn::<_, 64, _>(|k| Quantizer::new(steps[k], ZIGZAG[k]));
         }
         for (to, pair) in cast_slice_mut(to_codes).chunks_mut(set_len).zip(pairs) {
             huffman::expand(pair, plan.shape, is_parallel, to);
+        }
+        for (component, to) in (0..).zip(cast_slice_mut(to_factors)) {
+            *to = Factor::for_steps(&plan.layout, component, &plan.steps[component as usize]);
         }
         let (to_scan, padding) = cast_slice_mut(to_scan).split_at_mut(scan.len());
         to_scan.copy_from_slice(scan);
@@ -50,6 +63,7 @@ impl Uploaded {
             quads: staged.upload()?,
             quantizers: quantizers as u32,
             codes: codes as u32,
+            factors: factors as u32,
             shape: plan.shape,
         })
     }
@@ -65,8 +79,13 @@ impl Uploaded {
         }
     }
 
-    pub fn scan(&self) -> In<'_, Quad> {
+    pub fn factors(&self) -> In<'_, Factor> {
         let start = self.quantizers + self.codes;
+        self.quads.view().slice(start, self.factors).cast()
+    }
+
+    pub fn scan(&self) -> In<'_, Quad> {
+        let start = self.quantizers + self.codes + self.factors;
         self.quads.view().slice(start, self.quads.len() - start)
     }
 }
