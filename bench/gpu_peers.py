@@ -92,6 +92,12 @@ def npp_function(name):
     return call
 
 
+@cache
+def scratch(name, length=256):
+    """Memory that NPP works in or leaves a few numbers in. Its bytes start as mid-grey."""
+    return torch.full((length,), 128, dtype=torch.uint8, device="cuda")
+
+
 def plane(frame):
     """An image as NPP takes it: its address and its pitch."""
     return frame, frame.stride(0) * frame.element_size()

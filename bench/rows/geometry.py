@@ -74,8 +74,8 @@ def trim(frames):
 ROWS = [
     warp("Rotate 10 degrees", ROTATION, "cubic"),
     warp("Rotate 10 degrees", ROTATION, "linear"),
-    # These two shrink a little. warpix widens its filter there, and the peers don't.
     warp("Shear", [[1, 0.1, 0], [0, 1, 0], [0, 0, 1]], "cubic"),
+    # warpix widens its filter where this shrinks, and the peers don't.
     warp("Perspective", [[1.1, 0.1, -200], [0.02, 1.15, -100], [1e-5, 2e-5, 1]], "cubic"),
     flip("Flip left and right", "h", 1, 1),
     flip("Flip top and bottom", "v", 0, 0),

@@ -1,7 +1,7 @@
 """What per-pixel operations cost in a row, against each of them alone."""
 
 from common import Kernels, Table
-from rows.tone import FIVE
+from rows.per_pixel import FIVE
 
 from suites.gpu_pixel_types import variants
 

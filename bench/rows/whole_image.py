@@ -1,87 +1,10 @@
-"""Tone and colour, histograms and overlays."""
+"""Histograms, overlays and measures."""
 
-import tempfile
-from ctypes import c_float, c_int, c_void_p
-from functools import cache
+from ctypes import c_float, c_int
 
 import numpy as np
 import torch
-from gpu_peers import FRAMES, Peer, Row, cv_cuda, npp, npp_function, plane, size
-
-LUMA = [0.2126, 0.7152, 0.0722]
-SATURATE = [[1.3 * (row == column) - 0.3 * LUMA[column] for column in range(3)] + [0] for row in range(3)]
-FIVE = "brightness=1.1 contrast=1.1 saturation=1.3 hue=20 gamma=1.2"
-
-
-def twist(source, _, out):
-    matrix = (c_float * 12)(*sum(SATURATE, []))
-    npp_function("ColorTwist32f_8u_C3R")(*plane(source), *plane(out), size(source), matrix)
-
-
-def cv_twist(frames):
-    import cvcuda
-
-    tensor, matrix = cvcuda.as_tensor(frames, "NHWC"), cvcuda.as_tensor(torch.tensor(SATURATE, device="cuda"), "HW")
-    return lambda: cvcuda.color_twist(tensor, matrix)
-
-
-def gamma_table():
-    """NPP's quickest way to any curve is a palette of 256 levels for each channel."""
-    levels = (torch.linspace(0, 1, 256, device="cuda") ** (1 / 2.2) * 255).round().to(torch.uint8)
-    tables = (c_void_p * 3)(*[levels.data_ptr()] * 3)
-
-    def call(source, _, out, keep=levels):
-        npp_function("LUTPalette_8u_C3R")(*plane(source), *plane(out), size(source), tables, c_int(8))
-
-    return call
-
-
-def gray(source, _, out):
-    npp_function("ColorToGray_8u_C3C1R")(*plane(source), *plane(out), size(source), (c_float * 3)(*LUMA))
-
-
-def invert(source, _, out):
-    npp_function("Not_8u_C3R")(*plane(source), *plane(out), size(source))
-
-
-def graded_cube(side=18):
-    """A film-like grade as a .cube file, and as NPP's words. Its points lie on whole levels, as NPP's must."""
-    points = np.stack(np.meshgrid(*[np.linspace(0, 1, side)] * 3, indexing="ij")[::-1], axis=-1).reshape(-1, 3)
-    mixed = 0.7 * points + 0.3 * (points @ LUMA)[:, None] ** [0.8, 1, 1.3]
-    levels = (255 * mixed**2 * (3 - 2 * mixed)).round()
-    file = tempfile.NamedTemporaryFile("w", suffix=".cube")
-    np.savetxt(file, levels / 255, "%.6f", header=f"LUT_3D_SIZE {side}", comments="")
-    file.flush()
-    words = torch.tensor(np.pad(levels, [(0, 0), (0, 1)]), dtype=torch.uint8, device="cuda")
-    steps = np.linspace(0, 255, side).round().astype(np.uint8)
-
-    # NPP's table takes four channels alone.
-    def call(source, _, out, keep=file):
-        wide, looked_up = (scratch(name, source.numel() // 3 * 4).view(*source.shape[:2], 4) for name in "ab")
-        inputs, sides = (c_void_p * 3)(*[steps.ctypes.data] * 3), (c_int * 3)(side, side, side)
-        npp_function("SwapChannels_8u_C3C4R")(*plane(source), *plane(wide), size(source), (c_int * 4)(0, 1, 2, 3), 255)
-        npp_function("LUT_Trilinear_8u_C4R")(*plane(wide), *plane(looked_up), size(source), words, inputs, sides)
-        npp_function("SwapChannels_8u_C4C3R")(*plane(looked_up), *plane(out), size(source), (c_int * 3)(0, 1, 2))
-
-    return Row(f"3D table, {side} points", f"lut={file.name}", [npp(call, limit=1)])
-
-
-def to_float(frames):
-    results = torch.empty_like(frames, dtype=torch.float32)
-
-    def run():
-        for source, out in zip(frames, results):
-            npp_function("Scale_8u32f_C3R")(*plane(source), *plane(out), size(source), c_float(0), c_float(1))
-        return results
-
-    return run
-
-
-def cv_to_float(frames):
-    """In two halves, as a tensor of CV-CUDA's holds less than 2 GiB."""
-    convert = cv_cuda(lambda cv, x: cv.convertto(x, cv.Type.F32, 1 / 255))
-    halves = [convert.prepare(half) for half in frames.chunk(2)]
-    return lambda: [run() for run in halves][0]
+from gpu_peers import FRAMES, Peer, Row, cv_cuda, npp, npp_function, plane, scratch, size
 
 
 def colourless(frame):
@@ -92,12 +15,6 @@ def clahe(cv, frames):
     """CV-CUDA's CLAHE takes one channel, so colour goes to luma and chroma, and back."""
     luma, *chroma = cv.split(cv.advcvtcolor(frames, cv.ColorConversion.RGB2YUV, cv.ColorSpec.BT709))
     return cv.advcvtcolor(cv.merge([cv.clahe(luma, 2.0, (8, 8)), *chroma]), cv.ColorConversion.YUV2RGB, cv.ColorSpec.BT709)
-
-
-@cache
-def scratch(name, length=256):
-    """Memory that NPP works in or leaves a few numbers in. Its bytes start as mid-grey."""
-    return torch.full((length,), 128, dtype=torch.uint8, device="cuda")
 
 
 def work():
@@ -181,15 +98,6 @@ def full_ssim(a, b, bell=(torch.arange(-5, 6, device="cuda") ** 2 / -4.5).softma
 
 
 ROWS = [
-    # NPP truncates where warpix rounds.
-    Row("Colour matrix", "saturation=1.3", [npp(twist, limit=0.6), Peer("CV-CUDA", cv_twist)]),
-    Row("Gamma", "gamma=2.2", [npp(gamma_table())]),
-    Row("Invert", "invert=", [npp(invert, limit=0)]),
-    Row("Grey", "gray=", [npp(gray, (4000, 6000, 1), limit=0.6)]),
-    Row("Five per-pixel operations", FIVE, []),
-    graded_cube(),
-    graded_cube(52),
-    Row("To float", "depth=32", [Peer("NPP", to_float), Peer("CV-CUDA", cv_to_float)]),
     Row("Auto-level", "auto-level=", [npp(auto_level, limit=0.6)]),
     # CV-CUDA equalizes each channel by itself, and warpix luma. That is the same on a frame with no colour.
     Row("Equalize", "equalize=", [cv_cuda(lambda cv, x: cv.histogrameq(x, cv.Type.U8))], comparable=colourless),
