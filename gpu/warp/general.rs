@@ -7,7 +7,7 @@ use warpix_kernel::glam::DMat3;
 use warpix_kernel::lanes::{Floats, Ints, LANES, Mask, Run};
 use warpix_kernel::prelude::*;
 
-use super::{coverage, over};
+use super::{SLIGHT_SHRINKING, coverage, over};
 use crate::surface::{BYTE_BIAS, Depth, Pixel, Source, Target, biased_byte};
 
 /// As many 8-bit RGB pixels as a quad holds.
@@ -75,7 +75,11 @@ impl Filter<'_> {
 
     /// The span around `place`, which is empty unless it is `wanted`.
     fn span(&self, place: Place, wanted: Mask) -> Span {
-        let stretch = place.scale.clamp(1.0, self.widest);
+        // It catches up with the scale with no step, which could show as a seam.
+        let catching_up = place.scale * 2.0 - (2.0 * SLIGHT_SHRINKING - 1.0);
+        let stretch = catching_up
+            .at_most(place.scale.clamp(1.0, self.widest))
+            .at_least(Floats::splat(1.0));
         let edge = |reach: f32| (place.fraction + (stretch * reach + 0.5)).floor();
         let (first, end) = (edge(-self.support), edge(self.support));
         Span {
@@ -237,6 +241,7 @@ pub fn warp(
         column += STRIP as i32;
     }
     let covered = shows.select(wide * tall, zero);
-    let color = array(|k| shows.select(sum[k] / total, zero));
+    let share = shows.select(Floats::splat(1.0) / total, zero);
+    let color = array(|k| sum[k] * share);
     out.set_pixels(at.x * LANES, 1, at.y, over(color, background, covered));
 }

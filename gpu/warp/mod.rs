@@ -2,7 +2,7 @@
 //!
 //! Each output pixel finds its centre in the source, and resamples around it, with the edge pixel
 //! repeated. At the source's outline it is then mixed with the background, by how much of it the
-//! source covers. [`tiled`] is the fast kernel for what doesn't shrink, and [`general`] takes any warp.
+//! source covers. [`tiled`] is the fast kernel for affine warps that hardly shrink, and [`general`] takes any warp.
 
 pub mod general;
 pub mod tiled;
@@ -11,6 +11,10 @@ use warpix_kernel::lanes::Floats;
 use warpix_kernel::prelude::*;
 
 use crate::surface::Pixel;
+
+/// Up to this many times smaller, as in a deskew or a slight shear, a warp keeps its filter as it is.
+/// Widening would change next to nothing, and cost a tap more along each axis.
+pub const SLIGHT_SHRINKING: f32 = 1.02;
 
 /// How much of an output pixel the source covers along one axis. Its centre is `after` the source's
 /// start and `before` its end, and `density` output pixels span one of the source's.

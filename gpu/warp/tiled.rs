@@ -1,4 +1,4 @@
-//! Affine warps that don't shrink, such as rotations.
+//! Affine warps that hardly shrink, such as rotations.
 //!
 //! A block copies the rectangle of the source that its tile draws on into shared memory, and each
 //! lane interpolates from there. Places within the rectangle are in fixed point, and a tap's weight

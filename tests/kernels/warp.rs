@@ -47,7 +47,7 @@ fn reference(
             let stretch = if filter == Filter::Nearest {
                 1.0
             } else {
-                scale.max(1.0)
+                scale.min(2.0 * scale - 1.04).max(1.0)
             };
             let near =
                 (centre - 3.0 * stretch - 1.0) as i64..=(centre + 3.0 * stretch + 1.0) as i64;
@@ -171,6 +171,19 @@ fn tiles_inside_and_outside_the_source_match_the_reference(stream: &Stream) {
         Filter::Bilinear,
         &noise(Size::new(9001, 1), RGBA16),
     );
+}
+
+#[device_test(cpu, gpu)]
+fn the_filter_widens_gradually_as_shrinking_starts(stream: &Stream) {
+    for pixel in [RGB8, RGBA16] {
+        let source = noise(Size::new(140, 135), pixel);
+        for scale in [1.019, 1.03, 1.05] {
+            // An eighth of a turn gives the widest rectangles.
+            let step = std::f64::consts::FRAC_1_SQRT_2 / scale;
+            let matrix = [step, -step, 60.3, step, step, -30.1, 0.0, 0.0, 1.0];
+            check_matrix(stream, matrix, Filter::Lanczos3, &source);
+        }
+    }
 }
 
 #[device_test(cpu, gpu)]

@@ -1,11 +1,11 @@
-//! The plan for the kernel of affine warps that don't shrink.
+//! The plan for the kernel of affine warps that hardly shrink.
 
 use std::array::from_fn;
 use std::f64::consts::PI;
 
 use glam::{DMat3, DVec2, DVec3};
 use warpix_gpu::surface::BYTE_BIAS;
-
+use warpix_gpu::warp::SLIGHT_SHRINKING;
 use warpix_gpu::warp::tiled::{FRACTION_BITS, Plan, TERMS, Texel, terms, warp};
 use warpix_kernel::Quad;
 use warpix_runtime::Blocks;
@@ -17,8 +17,6 @@ use crate::ops::surface::{source_in_place, target};
 use crate::ops::{Context, Filter, Result};
 use crate::raster::{Channels, Depth, PixelType};
 
-/// A rotation that is typed with four decimals can seem to shrink by this much.
-const NO_SHRINKING: f64 = 1.0001;
 /// Room for rounding, at each side of a tile's rectangle.
 const SLACK: f64 = 0.02;
 
@@ -26,7 +24,7 @@ pub(super) fn suits(filter: Filter, to_source: DMat3) -> bool {
     let is_affine = to_source.row(2).truncate() == DVec2::ZERO;
     is_affine
         && filter.support() >= 1.0
-        && scales(to_source, DVec3::Z).max_element() <= NO_SHRINKING
+        && scales(to_source, DVec3::Z).max_element() <= SLIGHT_SHRINKING.into()
 }
 
 pub(super) fn launch(
