@@ -22,6 +22,7 @@ pub mod flip;
 pub mod histogram;
 pub mod jpeg;
 pub mod lab;
+pub mod levels;
 pub mod linear;
 pub mod moments;
 pub mod orient;

@@ -4,17 +4,20 @@ use std::array::from_fn;
 
 use glam::{DMat3, DVec3};
 use warpix_gpu::adjust::{Kind, Program, Step, TABLE_QUADS, adjust, adjust_rgb};
+use warpix_gpu::levels::{VECTORS, look_up};
 use warpix_gpu::range::stretch;
+use warpix_kernel::lanes::BYTES_ON;
 use warpix_kernel::{Quad, cast};
 use warpix_runtime::{Blocks, Buffer};
 
 use super::stage::to_luma;
 use super::{Cube, Curve, Stage};
-use crate::device::Stream;
+use crate::device::{self, Stream};
 use crate::frame::Frame;
 use crate::ops::Result;
 use crate::ops::dispatch::{with_const, with_sample};
 use crate::ops::pass::one_pass;
+use crate::ops::surface::is_opaque_bytes;
 use crate::raster::{Channels, Depth, PixelType};
 
 /// Steps on a device.
@@ -71,6 +74,10 @@ impl Compiled {
         if self.steps.is_empty() && frame.pixel_type() == self.result {
             return Ok(frame.share()?);
         }
+        let is_one_table = self.steps.len() == 1 && !self.tables.is_empty();
+        if is_one_table && is_opaque_bytes(frame) && frame.pixel_type() == self.result {
+            return self.look_up(frame);
+        }
         let program = Program {
             steps: self.steps.view(),
             tables: self.tables.view(),
@@ -86,6 +93,25 @@ impl Compiled {
             }
             with_sample!(self.result.depth, S => frame.stream().launch(grid, adjust::<S>(pass, program)))
         })
+    }
+
+    fn look_up(&self, frame: &Frame) -> Result<Frame> {
+        let (stream, source) = (frame.stream(), frame.view().cast::<Quad>());
+        let quads = source
+            .width()
+            .checked_mul(source.height())
+            .ok_or(device::Error::TooLarge)?;
+        let grid = Blocks::new(quads.div_ceil(VECTORS * stream.pick(BYTES_ON) / 16));
+        let mut out = Frame::new(stream, frame.size(), self.result)?;
+        stream.launch(
+            grid,
+            look_up(
+                source.flatten(),
+                self.tables.view(),
+                out.view_mut().cast().flatten(),
+            ),
+        )?;
+        Ok(out)
     }
 }
 
