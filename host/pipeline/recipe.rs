@@ -7,7 +7,7 @@ use super::shortcut::Shortcut;
 use super::{Error, Result};
 use crate::formats::{DecodeOptions, EncodeOptions, Format, Header, Profile, jpeg};
 use crate::ops::{self, Filter, Operation};
-use crate::raster::Size;
+use crate::raster::{Channels, Depth, PixelType, Size};
 
 /// An image exists about this many times over: as decoded, as a step's source, and as its result.
 const COPIES_IN_FLIGHT: u64 = 3;
@@ -127,6 +127,10 @@ impl Recipe {
         let is_later_page = has_pages && self.decode.frame.is_some_and(|page| page.get() > 1);
         let mut sizes = vec![(!is_later_page).then(|| header.upright_size())];
         let (mut most_pixels, mut widest) = (header.pixels, header.pixel);
+        if let Some(color) = self.settings.background {
+            let channels = Channels::new(!color.is_neutral(), color.rgba[3] < 1.0);
+            widest = widest.widest(PixelType::new(channels, Depth::U8));
+        }
         let share = Shortcut::find(self, header).map_or(1.0, |shortcut| shortcut.share(header));
         let mut kernel_time = match header.format {
             Format::Jpeg => time_for(header.pixels, share * JPEG_NANOSECONDS),
@@ -206,7 +210,6 @@ impl Recipe {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::raster::Depth;
 
     #[test]
     fn an_operation_costs_by_the_pixels_that_reach_it() {
@@ -224,6 +227,15 @@ mod tests {
             time(&[shrink, median]),
             time(&[shrink]) + time(&[median]) / 100
         );
+    }
+
+    #[test]
+    fn a_clear_background_counts_towards_memory() {
+        let header = crate::formats::probe(b"P6 10 10 255\n").unwrap();
+        let mut recipe = Recipe::default().then_flag("pad", "20x20").unwrap();
+        recipe.settings.background = Some(crate::color::Color::CLEAR);
+        let bytes = recipe.forecast(&header).unwrap().bytes;
+        assert_eq!(bytes, COPIES_IN_FLIGHT * 20 * 20 * 4);
     }
 
     #[test]
