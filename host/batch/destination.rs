@@ -96,6 +96,21 @@ impl Destination {
         })
     }
 
+    /// A field that the template lacks, and in which two inputs differ.
+    pub(super) fn field_apart(&self, a: &Input, b: &Input) -> Option<&'static str> {
+        let fields = [
+            (Field::Stem, "{stem}", a.stem() != b.stem()),
+            (Field::Dir, "{dir}", a.dir != b.dir),
+            (
+                Field::Ext,
+                "{ext}",
+                a.path.extension() != b.path.extension(),
+            ),
+        ];
+        let helps = |&(field, _, differs): &_| differs && !self.template.has(field);
+        fields.into_iter().find(helps).map(|(_, name, _)| name)
+    }
+
     /// The format of the outputs of an `input` that holds `content`.
     pub(super) fn format(&self, input: &Input, content: Format) -> Format {
         let named = Format::from_path(&input.path);

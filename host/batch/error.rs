@@ -44,9 +44,8 @@ pub enum PlanError {
     SeveralSizes,
     /// Two inputs have one output.
     #[error(
-        "{} and {} would both be written to {}; rename one, or tell them apart with \
-         {{dir}}, {{stem}} or {{ext}} in the output's name",
-        Printable(.first), Printable(.second), Printable(.output)
+        "{} and {} would both be written to {}; rename one, or {}",
+        Printable(.first), Printable(.second), Printable(.output), advice(*.apart_by)
     )]
     Collision {
         /// The input that has the name.
@@ -55,6 +54,8 @@ pub enum PlanError {
         second: PathBuf,
         /// The name.
         output: PathBuf,
+        /// A field that the template lacks, and in which the two differ.
+        apart_by: Option<&'static str>,
     },
     /// One input's output is another input.
     #[error(
@@ -77,6 +78,13 @@ pub enum PlanError {
     /// The report can't be made.
     #[error("can't write the report {}: {}", Printable(.0), .1)]
     Report(PathBuf, io::Error),
+}
+
+fn advice(apart_by: Option<&str>) -> String {
+    match apart_by {
+        Some(field) => format!("tell them apart with {field} in the output's name"),
+        None => "write them to different folders".into(),
+    }
 }
 
 /// Why one input failed. The message leaves the input's name to the caller.

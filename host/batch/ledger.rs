@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 
 use super::location::{Location, Locator};
-use super::{Input, PlanError};
+use super::{Destination, Input, PlanError};
 
 /// The readers and writers of files, each an index into the list of inputs.
 #[derive(Default)]
@@ -51,7 +51,13 @@ impl Ledger {
     }
 
     /// Gives `output` to `writer`, unless another of `inputs` reads or writes it.
-    pub fn claim(&self, output: &Path, writer: usize, inputs: &[Input]) -> Result<(), PlanError> {
+    pub fn claim(
+        &self,
+        output: &Path,
+        writer: usize,
+        inputs: &[Input],
+        destination: &Destination,
+    ) -> Result<(), PlanError> {
         let path_of = |index: usize| inputs[index].path.clone();
         let location = self.locate(output);
         if (self.readers.get(&location)).is_some_and(|&reader| reader != writer) {
@@ -67,6 +73,7 @@ impl Ledger {
                 first: path_of(owner),
                 second: path_of(writer),
                 output: output.to_owned(),
+                apart_by: destination.field_apart(&inputs[owner], &inputs[writer]),
             }),
         }
     }
@@ -91,10 +98,13 @@ mod tests {
     #[test]
     fn names_that_differ_in_case_collide_where_the_disk_ignores_it() {
         let inputs = ["été.JPG", "Été.jpg"].map(|name| Input::from_bytes(name, Vec::new()));
+        let out = Destination::new(Path::new("out/"), None).unwrap();
         for ignores_case in [false, true] {
             let ledger = Ledger::new(ignores_case);
-            ledger.claim(Path::new("out/été.JPG"), 0, &inputs).unwrap();
-            let second = ledger.claim(Path::new("out/Été.jpg"), 1, &inputs);
+            ledger
+                .claim(Path::new("out/été.JPG"), 0, &inputs, &out)
+                .unwrap();
+            let second = ledger.claim(Path::new("out/Été.jpg"), 1, &inputs, &out);
             assert_eq!(second.is_err(), ignores_case);
         }
     }

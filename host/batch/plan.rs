@@ -83,7 +83,8 @@ impl Plan {
         let is_earlier_output = plan.note_readers(&foreseen);
         for Foreseen { writer, output } in foreseen {
             if !is_earlier_output[writer] {
-                plan.ledger.claim(&output, writer, &plan.inputs)?;
+                plan.ledger
+                    .claim(&output, writer, &plan.inputs, &plan.destination)?;
             }
         }
         plan.queue = (0..plan.inputs.len())
@@ -223,7 +224,12 @@ impl<'a> Task<'a> {
 
     /// Takes the name `output`, unless another input reads or writes it.
     pub fn claim(self, output: &Path) -> Result<(), PlanError> {
-        (self.plan.ledger).claim(output, self.index, &self.plan.inputs)
+        (self.plan.ledger).claim(
+            output,
+            self.index,
+            &self.plan.inputs,
+            &self.plan.destination,
+        )
     }
 
     /// Whether `output` is the input itself.

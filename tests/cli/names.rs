@@ -106,6 +106,20 @@ fn collisions_are_found_before_anything_is_written() {
 }
 
 #[device_test]
+fn a_collision_advises_only_a_field_that_would_help() {
+    let sandbox = Sandbox::with(&["x/a.jpg", "x/a.png", "y/a.png", "y/b.png"]);
+    for (line, advice) in [
+        ("x -o out/ --format png", "different folders"),
+        ("x/a.png y/a.png -o out/", "different folders"),
+        ("x -o out/{stem}.png", "with {ext} in"),
+        (". -o out/{stem}.{ext}", "with {dir} in"),
+        ("y -o out/all.{ext}", "with {stem} in"),
+    ] {
+        sandbox.run(line).exits(2).says(&[advice]);
+    }
+}
+
+#[device_test]
 fn a_collision_through_a_linked_folder_is_found() {
     let sandbox = Sandbox::with(&["in/x/a.png", "in/y/a.png"]);
     std::fs::create_dir_all(sandbox.path("out/x")).unwrap();
