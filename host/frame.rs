@@ -85,7 +85,7 @@ impl Frame {
     /// Goes from the bottom up, since memory can be given back only from a vector's end.
     fn drain<T: bytemuck::Pod>(&mut self, mut samples: Vec<T>) -> Result<()> {
         let height = self.size.height;
-        let (band, row_len) = (height.div_ceil(8), samples.len() / height as usize);
+        let (band, row_len) = (height.div_ceil(32), samples.len() / height as usize);
         for top in (0..height).step_by(band as usize).rev() {
             let (rows, start) = (top..height.min(top + band), top as usize * row_len);
             (self.rows_mut()).write_rows(rows, bytemuck::cast_slice(&samples[start..]))?;

@@ -105,6 +105,10 @@ impl Input {
         };
         let metadata = file.metadata().map_err(InputError::Read)?;
         let share = budget.admit_file(metadata.len());
+        #[cfg(unix)]
+        if metadata.is_file() && metadata.len() > READ_UNSEEN {
+            return keep(read_large_image(&file, metadata.len())?, share);
+        }
         if !metadata.is_file() || metadata.len() > READ_UNSEEN {
             return keep(read_image(file)?, share);
         }
@@ -151,12 +155,56 @@ impl FileBuffer {
 
 /// Reads `source` to its end, if it starts like an image.
 fn read_image(mut source: impl Read) -> Result<Vec<u8>, InputError> {
+    let mut bytes = read_signature(&mut source)?;
+    source.read_to_end(&mut bytes).map_err(InputError::Read)?;
+    Ok(bytes)
+}
+
+/// As [`read_image`], with all cores, which share the cost of touching fresh memory.
+#[cfg(unix)]
+fn read_large_image(file: &File, len: u64) -> Result<Vec<u8>, InputError> {
+    use rayon::prelude::*;
+    use std::os::unix::fs::FileExt;
+
+    /// Long enough for a disk to read ahead.
+    const PIECE: usize = 16 << 20;
+    read_signature(file)?;
+    let room = usize::try_from(len)
+        .ok()
+        .and_then(|len| bytemuck::try_zeroed_vec(len).ok());
+    let mut bytes = room.ok_or(InputError::Read(io::ErrorKind::OutOfMemory.into()))?;
+    let read = |(index, piece)| file.read_exact_at(piece, (index * PIECE) as u64);
+    (bytes.par_chunks_mut(PIECE).enumerate().try_for_each(read)).map_err(InputError::Read)?;
+    Ok(bytes)
+}
+
+/// The start of `source`, if that is an image's.
+fn read_signature(source: impl Read) -> Result<Vec<u8>, InputError> {
     let mut bytes = Vec::new();
-    let mut signature = source.by_ref().take(SIGNATURE_BYTES);
+    let mut signature = source.take(SIGNATURE_BYTES);
     (signature.read_to_end(&mut bytes)).map_err(InputError::Read)?;
     if !bytes.is_empty() && Format::detect(&bytes).is_none() {
         return Err(formats::Error::UnknownFormat.into());
     }
-    source.read_to_end(&mut bytes).map_err(InputError::Read)?;
     Ok(bytes)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_large_file_is_read_whole_and_in_order() {
+        let (file, run) = (
+            tempfile::NamedTempFile::new().unwrap(),
+            Vec::from_iter(0..251),
+        );
+        let bytes = [
+            &b"P5 1 1 255\n"[..],
+            &run.repeat(READ_UNSEEN as usize / 250),
+        ]
+        .concat();
+        std::fs::write(&file, &bytes).unwrap();
+        assert!(Input::named(file.path()).read().unwrap() == bytes);
+    }
 }
