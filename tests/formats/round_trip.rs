@@ -6,7 +6,7 @@ use libtest_mimic::Trial;
 use warpix::{
     formats::{
         self, Color, Compression, DecodeOptions, Document, EncodeOptions, Error, Format, Frame,
-        FrameSupport, Loops,
+        FrameSupport, Loops, Quality, Subsampling,
     },
     raster::{Channels, Depth, PixelType, Raster, Samples, Size},
 };
@@ -30,6 +30,9 @@ pub fn trials() -> Vec<Trial> {
         &[Need::Peers],
         peers_read_the_same,
     ));
+    all.extend(
+        trials!([Need::Peers, Need::Codec(Format::Avif)]; a_peer_sees_the_colors_of_an_avif),
+    );
     all.extend(trials!([];
         floats_are_not_clamped, alpha_is_flattened_onto_the_background, pages_may_differ,
         every_compression_is_lossless, what_a_format_cannot_hold_is_refused, settings_parse,
@@ -121,6 +124,29 @@ fn frames(format: Format) {
                 frames: 4
             }
         );
+    }
+}
+
+/// The sides are odd, so the last blocks of chroma are cut.
+fn a_peer_sees_the_colors_of_an_avif() {
+    let folder = Folder::new();
+    for pixel in [RGB8, RGBA8, PixelType::new(Channels::Rgba, Depth::U16)] {
+        let source = paint(Size::new(301, 203), pixel, |x, y, channel| {
+            let (x, y) = (x as f32 / 300.0, y as f32 / 202.0);
+            [x * y, y * (1.0 - x), 1.0 - y, 1.0 - x / 2.0][channel]
+        });
+        for subsampling in [Subsampling::S420, Subsampling::S422, Subsampling::S444] {
+            let options = EncodeOptions {
+                quality: Quality::new(100).unwrap(),
+                subsampling: Some(subsampling),
+                ..Default::default()
+            };
+            let file = formats::encode(source.clone().into(), Format::Avif, &options).unwrap();
+            let read = Reader::Pillow.read(&[folder.write("a.avif", &file)]);
+            // Pillow cuts deeper samples to 8 bits.
+            let tolerance = if pixel.depth == Depth::U8 { 0.6 } else { 1.0 };
+            assert_close(read[0].first(), &source, tolerance, (pixel, subsampling));
+        }
     }
 }
 

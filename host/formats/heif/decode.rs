@@ -288,7 +288,7 @@ impl Image {
         let mut raster = memory::allocate(size, pixel)?;
         let length = width as usize * pixel.bytes();
         // SAFETY: the plane's size and layout were checked above.
-        let rows = unsafe { heif.rows(&mut image, length, height) };
+        let rows = unsafe { heif.rows(&mut image, CHANNEL_INTERLEAVED, length, height) };
         raster
             .bytes_mut()
             .chunks_exact_mut(length)

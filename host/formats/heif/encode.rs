@@ -2,20 +2,14 @@
 
 use std::{ffi::c_int, slice};
 
-use super::library::{
-    self, CHANNEL_INTERLEAVED, COLORSPACE_RGB, CodePoints, Heif, Object, Owned, Sink, Status,
+use super::{
+    library::{self, CodePoints, Heif, Object, Owned, Sink, Status},
+    planes,
 };
-use crate::{
-    formats::{
-        Compression, Document, EncodeOptions, Error, Format, Frame, Result, Subsampling,
-        metadata::{self, Kept},
-    },
-    pixels,
-    raster::Depth,
+use crate::formats::{
+    Compression, Document, EncodeOptions, Error, Format, Frame, Result, Subsampling,
+    metadata::{self, Kept},
 };
-
-/// The deepest samples that AV1 has.
-const DEEP_BITS: u32 = 12;
 
 pub fn encode(mut document: Document, options: &EncodeOptions) -> Result<Vec<u8>> {
     let heif = Heif::get(Format::Avif)?;
@@ -35,15 +29,21 @@ pub fn encode(mut document: Document, options: &EncodeOptions) -> Result<Vec<u8>
     })?;
     let write = || {
         configure(heif, &encoder, options)?;
-        let handle = add_image(heif, &context, &encoder, frame, options.lossless)?;
+        let handle = add_image(heif, &context, &encoder, frame, options)?;
         finish(heif, &context, &handle, &kept)
     };
     write().map_err(|cause| Error::encoding(Format::Avif, cause))
 }
 
+fn chroma(options: &EncodeOptions) -> Subsampling {
+    match options.lossless {
+        true => Subsampling::S444,
+        false => options.chroma(),
+    }
+}
+
 fn configure(heif: &Heif, encoder: &Owned, options: &EncodeOptions) -> Result<(), String> {
-    let chroma = match options.chroma() {
-        _ if options.lossless => c"444",
+    let chroma = match chroma(options) {
         Subsampling::S444 => c"444",
         Subsampling::S422 => c"422",
         Subsampling::S420 => c"420",
@@ -93,44 +93,13 @@ fn add_image(
     heif: &Heif,
     context: &Owned,
     encoder: &Owned,
-    mut frame: Frame,
-    lossless: bool,
+    frame: Frame,
+    options: &EncodeOptions,
 ) -> Result<Owned, String> {
-    let (size, pixel) = (frame.raster.size(), frame.raster.pixel_type());
-    let (width, height, deep) = (
-        size.width as c_int,
-        size.height as c_int,
-        pixel.depth == Depth::U16,
-    );
-    if deep {
-        pixels::rescale(&mut frame.raster, 16, DEEP_BITS);
-    }
-    let (layout, bits) = (
-        library::interleaved(pixel.channels.has_alpha(), deep),
-        if deep { DEEP_BITS } else { 8 },
-    );
-    let (length, points) = (
-        size.width as usize * pixel.bytes(),
-        code_points(heif, lossless),
-    );
-    // SAFETY: every object is live, each pointer comes with its slice's length, and the plane is
-    // made with the size and layout of the rows that are copied into it.
+    let image = planes::image(heif, frame.raster, chroma(options), options.lossless)?;
+    let points = code_points(heif, options.lossless);
+    // SAFETY: every object is live, and each pointer comes with its slice's length.
     unsafe {
-        let mut image = Owned::create(heif.image_release, |out| {
-            (heif.image_create)(width, height, COLORSPACE_RGB, layout, out)
-        })?;
-        (heif.image_add_plane)(
-            image.pointer,
-            CHANNEL_INTERLEAVED,
-            width,
-            height,
-            bits as c_int,
-        )
-        .check()?;
-        let rows = heif.rows(&mut image, length, size.height);
-        rows.zip(frame.raster.bytes().chunks_exact(length))
-            .for_each(|(out, row)| out.copy_from_slice(row));
-        drop(frame.raster);
         (heif.image_set_nclx_color_profile)(image.pointer, points.pointer).check()?;
         if let Some(icc) = frame.profile.as_ref().map(|profile| profile.bytes()) {
             (heif.image_set_raw_color_profile)(

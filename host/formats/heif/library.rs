@@ -10,7 +10,12 @@ use crate::formats::{Error, Format, Result};
 
 const FILE_NAMES: [&str; 4] = ["libheif.so.1", "libheif.1.dylib", "heif.dll", "libheif.dll"];
 
+pub const COLORSPACE_YCBCR: c_int = 0;
 pub const COLORSPACE_RGB: c_int = 1;
+pub const CHROMA_420: c_int = 1;
+pub const CHROMA_422: c_int = 2;
+pub const CHROMA_444: c_int = 3;
+pub const CHANNEL_ALPHA: c_int = 6;
 pub const CHANNEL_INTERLEAVED: c_int = 10;
 pub const COMPRESSION_HEVC: c_int = 1;
 pub const COMPRESSION_AV1: c_int = 4;
@@ -178,20 +183,20 @@ impl Heif {
         Owned::new(unsafe { (self.context_alloc)() }, self.context_free)
     }
 
-    /// The `height` rows of an interleaved image, each cut to `length` bytes.
+    /// The `height` rows of an image's `channel`, each cut to `length` bytes.
     ///
     /// # Safety
-    /// `image` must have an interleaved plane that is at least so large.
+    /// `image` must have that plane, and at least so large.
     pub unsafe fn rows<'a>(
         &self,
         image: &'a mut Owned,
+        channel: c_int,
         length: usize,
         height: u32,
     ) -> impl Iterator<Item = &'a mut [u8]> + use<'a> {
         let mut stride = 0;
         // SAFETY: the image is live.
-        let plane =
-            unsafe { (self.image_get_plane)(image.pointer, CHANNEL_INTERLEAVED, &mut stride) };
+        let plane = unsafe { (self.image_get_plane)(image.pointer, channel, &mut stride) };
         assert!(!plane.is_null() && stride as usize >= length);
         // SAFETY: the rows lie in the plane, don't overlap, and borrow the image.
         (0..height as usize).map(move |y| unsafe {

@@ -6,6 +6,7 @@
 mod decode;
 mod encode;
 mod library;
+mod planes;
 mod unwritten;
 
 pub(super) use decode::{decode, probe};
