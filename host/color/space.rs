@@ -120,6 +120,7 @@ impl ToneCurve {
     pub fn to_linear(&self, stored: f64) -> f64 {
         let x = stored.abs();
         let linear = match self.0 {
+            Shape::Power([1.0, a, b, _, d, e, _]) if x >= d => (a * x + b).max(0.0) + e,
             Shape::Power([g, a, b, _, d, e, _]) if x >= d => (a * x + b).max(0.0).powf(g) + e,
             Shape::Power([_, _, _, c, _, _, f]) => c * x + f,
             Shape::Table(ref table) => {

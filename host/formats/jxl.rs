@@ -108,6 +108,11 @@ pub(super) fn decode(
         .decoder
         .set_pixel_format(layout(pixel, target.is_some(), &info))
         .map_err(damaged)?;
+    if target.is_some() {
+        // The floats leave little memory for the buffers that each thread has.
+        const PIXELS_FOR_THREAD: u64 = 8_000_000;
+        reader.cores.most = (header.size.area() / PIXELS_FOR_THREAD).max(2) as usize;
+    }
     let rendered = reader.decoder.output_color_profile().and_then(profile);
 
     let finish = |frame: Frame| -> Result<Frame> {
@@ -194,38 +199,21 @@ fn converted<T: Copy + Sync>(
     from: Option<&Profile>,
     header: &Header,
 ) -> Result<Raster> {
-    const ROWS: usize = 32;
-    const PARTS: usize = 32;
+    const PARTS: usize = 64;
+    /// Fewer samples are not worth preparing a conversion.
+    const LEAST: usize = 1 << 14;
     let Header { size, pixel, .. } = *header;
     let mut raster = memory::allocate(size, pixel)?;
-    let (row, sample) = (
-        size.width as usize * pixel.channels.count(),
-        pixel.depth.bytes(),
-    );
-    let part = (size.height as usize)
-        .div_ceil(PARTS)
-        .next_multiple_of(ROWS)
-        * row;
-    for (index, out) in raster
-        .bytes_mut()
-        .chunks_mut(part * sample)
-        .enumerate()
-        .rev()
-    {
-        let bands = floats[index * part..].par_chunks(ROWS * row);
-        bands
-            .zip(out.par_chunks_mut(ROWS * row * sample))
-            .try_for_each(|(band, out)| {
-                let size = Size::new(size.width, (band.len() / row) as u32);
-                let samples = Samples::F32(band.iter().map(|&float| widen(float)).collect());
-                let band = color::convert(
-                    &Raster::new(size, pixel.channels, samples),
-                    from,
-                    header.profile.as_ref(),
-                )?;
-                out.copy_from_slice(pixels::with_depth(band, pixel.depth).bytes());
-                Ok::<_, Error>(())
-            })?;
+    let row = size.width as usize * pixel.channels.count();
+    let part = (floats.len() / PARTS).max(LEAST).next_multiple_of(row);
+    let outs = raster.bytes_mut().chunks_mut(part * pixel.depth.bytes());
+    for (index, out) in outs.enumerate().rev() {
+        let rest = &floats[index * part..];
+        let size = Size::new(size.width, (rest.len() / row) as u32);
+        let samples = Samples::F32(rest.par_iter().map(|&float| widen(float)).collect());
+        let mut band = Raster::new(size, pixel.channels, samples);
+        color::convert_in_place(&mut band, from, header.profile.as_ref())?;
+        out.copy_from_slice(pixels::with_depth(band, pixel.depth).bytes());
         floats.truncate(index * part);
         floats.shrink_to_fit();
     }
@@ -235,6 +223,7 @@ fn converted<T: Copy + Sync>(
 struct Reader<'a> {
     decoder: JxlDecoder,
     rest: &'a [u8],
+    cores: Cores,
 }
 
 impl<'a> Reader<'a> {
@@ -250,6 +239,7 @@ impl<'a> Reader<'a> {
         let mut reader = Self {
             decoder: JxlDecoder::new(options),
             rest: bytes,
+            cores: Cores { most: usize::MAX },
         };
         reader.decoder.close_input();
         reader.next(None)?;
@@ -270,7 +260,7 @@ impl<'a> Reader<'a> {
         let buffers = buffers.as_mut().map(|buffers| &mut buffers[..]);
         match self
             .decoder
-            .process(&mut self.rest, buffers, Some(&mut AllCores))
+            .process(&mut self.rest, buffers, Some(&mut self.cores))
         {
             Ok(Event::NeedMoreInput { .. }) => Err(TRUNCATED),
             result => result.map_err(damaged),
@@ -300,14 +290,16 @@ impl<'a> Reader<'a> {
     }
 }
 
-struct AllCores;
+struct Cores {
+    most: usize,
+}
 
-impl JxlParallelRunner for AllCores {
+impl JxlParallelRunner for Cores {
     fn run(&mut self, count: usize, task: &JxlParallelRunnerFun) -> jxl::error::Result<()> {
         (0..count).into_par_iter().try_for_each(task)
     }
 
     fn num_threads(&self) -> usize {
-        rayon::current_num_threads()
+        rayon::current_num_threads().min(self.most)
     }
 }
