@@ -119,27 +119,25 @@ pub(super) fn patches(frames: &[Frame]) -> impl Iterator<Item = (Area, Cow<'_, R
         .take(1)
         .map(|frame| (Area::all(frame.raster.size()), Cow::Borrowed(&frame.raster)));
     first.chain(frames.windows(2).map(|pair| {
-        let (frame, area) = (
-            &pair[1].raster,
-            changed_area(&pair[0].raster, &pair[1].raster),
-        );
-        let (bytes, mut patch) = (
-            frame.pixel_type().bytes(),
-            Raster::zeroed(area.size, frame.pixel_type()),
-        );
-        let rows = frame
-            .bytes()
-            .chunks_exact(frame.size().width as usize * bytes)
-            .skip(area.top as usize);
-        for (out, row) in patch
-            .bytes_mut()
-            .chunks_exact_mut(area.size.width as usize * bytes)
-            .zip(rows)
-        {
-            out.copy_from_slice(&row[area.left as usize * bytes..][..out.len()]);
-        }
-        (area, Cow::Owned(patch))
+        let area = changed_area(&pair[0].raster, &pair[1].raster);
+        (area, Cow::Owned(cut(&pair[1].raster, area)))
     }))
+}
+
+/// A copy of `area`, which lies inside `raster`.
+pub(super) fn cut(raster: &Raster, area: Area) -> Raster {
+    let mut patch = Raster::zeroed(area.size, raster.pixel_type());
+    let bytes = raster.pixel_type().bytes();
+    let rows = raster
+        .bytes()
+        .chunks_exact(raster.size().width as usize * bytes);
+    let outs = patch
+        .bytes_mut()
+        .chunks_exact_mut(area.size.width as usize * bytes);
+    for (out, row) in outs.zip(rows.skip(area.top as usize)) {
+        out.copy_from_slice(&row[area.left as usize * bytes..][..out.len()]);
+    }
+    patch
 }
 
 /// An area around every pixel that differs. It is never empty, and starts at even coordinates, as

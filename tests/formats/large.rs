@@ -3,7 +3,7 @@
 use libtest_mimic::Trial;
 use warpix::{
     formats::{self, Compression, EncodeOptions, Format},
-    raster::{Channels, Depth, PixelType, Raster, Size},
+    raster::{Channels, Depth, PixelType, Raster, Samples, Size},
 };
 
 use crate::{
@@ -15,7 +15,7 @@ use crate::{
 pub fn trials() -> Vec<Trial> {
     let mut all =
         trials!([]; the_bytes_do_not_depend_on_the_cores, a_lossless_webp_is_exact_in_any_shape);
-    all.extend(trials!([Need::Peers]; uncompressed_pixels_are_found_wherever_they_lie, a_peer_reads_every_piece, a_lossless_webp_is_about_as_small_as_libwebps, a_large_lossless_webp_is_read_exactly));
+    all.extend(trials!([Need::Peers]; a_large_lossy_webp_keeps_its_alpha_exactly, uncompressed_pixels_are_found_wherever_they_lie, a_peer_reads_every_piece, a_lossless_webp_is_about_as_small_as_libwebps, a_large_lossless_webp_is_read_exactly));
     all
 }
 
@@ -93,6 +93,26 @@ fn a_large_lossless_webp_is_read_exactly() {
          image.save('a.webp', lossless=True, method=1, quality=80, xmp=b'<x/>')",
     );
     assert!(pixels(&folder.read("a.webp")) == pixels(&folder.read("a.ppm")));
+}
+
+fn a_large_lossy_webp_keeps_its_alpha_exactly() {
+    let folder = Folder::new();
+    folder.python(
+        "import numpy\n\
+         pixels = numpy.full((2001, 4001, 4), 90, 'u1')\n\
+         pixels[..., 3] = numpy.random.default_rng(1).integers(0, 16, (2001, 4001), 'u1').cumsum(1, 'u1')\n\
+         open('a.raw', 'wb').write(pixels.tobytes())",
+    );
+    let raster = Raster::new(
+        Size::new(4001, 2001),
+        Channels::Rgba,
+        Samples::U8(folder.read("a.raw")),
+    );
+    folder.write("a.webp", &encode(raster, Format::WebP));
+    folder.python(
+        "from PIL import Image\n\
+         assert Image.open('a.webp').getchannel('A').tobytes() == open('a.raw', 'rb').read()[3::4]",
+    );
 }
 
 /// Strips that follow each other become the raster where they are, and swapped ones must not.

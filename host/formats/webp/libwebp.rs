@@ -156,6 +156,21 @@ fn configure(options: &EncodeOptions) -> sys::WebPConfig {
 
 /// A still file with no metadata, from 8-bit RGB or RGBA. Owned pixels are freed early.
 pub fn encode(raster: Cow<Raster>, options: &EncodeOptions) -> Result<Vec<u8>> {
+    encode_by(raster, &configure(options))
+}
+
+/// As [`encode`], but a lossy file's alpha is not compressed.
+pub fn encode_with_plain_alpha(raster: Cow<Raster>, options: &EncodeOptions) -> Result<Vec<u8>> {
+    encode_by(
+        raster,
+        &sys::WebPConfig {
+            alpha_compression: 0,
+            ..configure(options)
+        },
+    )
+}
+
+fn encode_by(raster: Cow<Raster>, config: &sys::WebPConfig) -> Result<Vec<u8>> {
     unsafe extern "C" fn append(
         data: *const u8,
         length: usize,
@@ -175,7 +190,7 @@ pub fn encode(raster: Cow<Raster>, options: &EncodeOptions) -> Result<Vec<u8>> {
     let mut file = Vec::<u8>::new();
     let mut picture = sys::WebPPicture::new().expect("the built-in libwebp matches its bindings");
     (picture.width, picture.height) = (size.width as c_int, size.height as c_int);
-    picture.use_argb = options.lossless.into();
+    picture.use_argb = config.lossless;
     picture.writer = Some(append);
     picture.custom_ptr = (&raw mut file).cast();
     let import = if pixel.channels.has_alpha() {
@@ -189,7 +204,7 @@ pub fn encode(raster: Cow<Raster>, options: &EncodeOptions) -> Result<Vec<u8>> {
     let encoded = unsafe {
         let imported = import(&mut picture, raster.bytes().as_ptr(), stride) != 0;
         drop(raster);
-        let encoded = imported && sys::WebPEncode(&configure(options), &mut picture) != 0;
+        let encoded = imported && sys::WebPEncode(config, &mut picture) != 0;
         sys::WebPPictureFree(&mut picture);
         encoded
     };

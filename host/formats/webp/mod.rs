@@ -2,6 +2,7 @@
 //! Only lossless photographs have an encoder of their own, in [`photo`], and large ones a decoder,
 //! in [`rows`].
 
+mod alpha;
 mod libwebp;
 mod photo;
 mod riff;
@@ -188,10 +189,35 @@ pub(super) fn encode(mut document: Document, options: &EncodeOptions) -> Result<
 
 /// A file with no metadata, from 8-bit RGB or RGBA.
 fn encode_still(raster: Cow<Raster>, options: &EncodeOptions) -> Result<Vec<u8>> {
-    if options.lossless && options.compression != Compression::Best && photo::suits(&raster) {
-        return Ok(photo::encode(&raster));
+    if options.lossless && photo::suits(&raster) {
+        if options.compression != Compression::Best {
+            return Ok(photo::encode(&raster));
+        }
+        if raster.size().area() >= photo::LARGE && !is_worth_libwebp(&raster, options)? {
+            return Ok(photo::encode_thoroughly(&raster));
+        }
+    }
+    if !options.lossless
+        && let Some(alpha) = alpha::encode(&raster)
+    {
+        return alpha::replace(&libwebp::encode_with_plain_alpha(raster, options)?, &alpha);
     }
     libwebp::encode(raster, options)
+}
+
+/// Whether libwebp's search saves a tenth on the middle rows of a large picture, as in a drawing.
+fn is_worth_libwebp(raster: &Raster, options: &EncodeOptions) -> Result<bool> {
+    const SAMPLE_PIXELS: u32 = 1 << 20;
+    let Size { width, height } = raster.size();
+    let size = Size::new(width, (SAMPLE_PIXELS / width).min(height));
+    let area = canvas::Area {
+        left: 0,
+        top: (height - size.height) / 2,
+        size,
+    };
+    let sample = canvas::cut(raster, area);
+    let ours = photo::encode_thoroughly(&sample).len();
+    Ok(10 * libwebp::encode(Cow::Owned(sample), options)?.len() < 9 * ours)
 }
 
 fn write_animation(out: &mut Vec<u8>, document: &Document, options: &EncodeOptions) -> Result<()> {

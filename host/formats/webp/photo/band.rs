@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{
-    TILE,
+    Effort, TILE, cache,
     predict::Picture,
     repeats::{self, Repeat},
 };
@@ -20,6 +20,8 @@ pub struct Band<const N: usize> {
     /// Each pixel less its guess, with red and blue less green too.
     residuals: Vec<[u8; N]>,
     repeats: Vec<Repeat>,
+    /// Whether each residual is in the cache. Empty if there is no cache.
+    hits: Vec<bool>,
     /// The number of each tile's predictor.
     pub predictors: Vec<u8>,
     /// The kind of each tile.
@@ -29,6 +31,8 @@ pub struct Band<const N: usize> {
 /// What is written in one go.
 pub enum Stretch<'a, const N: usize> {
     Pixels(&'a [[u8; N]]),
+    /// Pixels that are in the cache.
+    Cached(&'a [[u8; N]]),
     Repeat(Repeat),
 }
 
@@ -41,14 +45,17 @@ fn tiles(range: Range<usize>) -> impl Iterator<Item = Range<usize>> {
 }
 
 impl<const N: usize> Band<N> {
-    pub fn new(picture: Picture<N>, rows: Range<usize>) -> Self {
+    pub(super) fn new(picture: Picture<N>, rows: Range<usize>, effort: Effort) -> Self {
         let (width, top) = (picture.width, rows.start);
         let mut residuals = vec![[0; N]; rows.len() * width];
         let (mut predictors, mut kinds) = (Vec::new(), Vec::new());
         for rows in tiles(rows) {
             for columns in tiles(0..width) {
-                let (predictor, mut noise) =
-                    (picture.choose(rows.clone(), columns.clone()), [0; 2]);
+                let predictor = match effort {
+                    Effort::Quick => picture.choose(rows.clone(), columns.clone()),
+                    _ => picture.choose_thoroughly(rows.clone(), columns.clone()),
+                };
+                let mut noise = [0; 2];
                 for y in rows.clone() {
                     let out = &mut residuals[(y - top) * width..][columns.clone()];
                     picture.subtract(predictor, y, columns.start, out);
@@ -63,6 +70,10 @@ impl<const N: usize> Band<N> {
         Self {
             width,
             repeats: repeats::find(&residuals),
+            hits: match effort {
+                Effort::ThoroughWithCache => cache::hits(&residuals),
+                _ => Vec::new(),
+            },
             residuals,
             predictors,
             kinds,
@@ -71,22 +82,32 @@ impl<const N: usize> Band<N> {
 
     /// Gives `visit` all that is to be written, in order, with the kind of tile that it starts in.
     pub fn for_each(&self, mut visit: impl FnMut(usize, Stretch<N>)) {
+        self.for_each_by_tile(|tile, stretch| visit(self.kinds[tile].into(), stretch));
+    }
+
+    /// As [`for_each`](Self::for_each), with the number of the tile.
+    pub fn for_each_by_tile(&self, mut visit: impl FnMut(usize, Stretch<N>)) {
         let (mut repeats, mut at) = (self.repeats.iter().peekable(), 0);
-        let rows_of_kinds = Vec::from_iter(self.kinds.chunks(self.width.div_ceil(TILE)));
         for (y, left) in (0..self.residuals.len()).step_by(self.width).enumerate() {
             while at < left + self.width {
-                let tile = (at - left) / TILE;
-                let kind = usize::from(rows_of_kinds[y / TILE][tile]);
+                let column = (at - left) / TILE;
+                let tile = y / TILE * self.width.div_ceil(TILE) + column;
                 if let Some(&repeat) = repeats.next_if(|repeat| repeat.start as usize == at) {
-                    visit(kind, Stretch::Repeat(repeat));
+                    visit(tile, Stretch::Repeat(repeat));
                     at += repeat.length as usize;
                 } else {
                     let next = repeats
                         .peek()
                         .map_or(usize::MAX, |repeat| repeat.start as usize);
-                    let end = next.min(left + self.width.min((tile + 1) * TILE));
-                    visit(kind, Stretch::Pixels(&self.residuals[at..end]));
-                    at = end;
+                    let end = next.min(left + self.width.min((column + 1) * TILE));
+                    let hits = self.hits.get(at..end).unwrap_or_default();
+                    let run = hits.chunk_by(|a, b| a == b).next();
+                    let pixels = &self.residuals[at..run.map_or(end, |run| at + run.len())];
+                    match run {
+                        Some([true, ..]) => visit(tile, Stretch::Cached(pixels)),
+                        _ => visit(tile, Stretch::Pixels(pixels)),
+                    }
+                    at += pixels.len();
                 }
             }
         }

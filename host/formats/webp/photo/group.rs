@@ -1,55 +1,93 @@
-//! The five codes that serve a kind of tile: green with the lengths of repeats, red, blue, alpha,
-//! and the distances of repeats.
+//! The five codes that serve a kind of tile: green with the lengths of repeats and the cache's
+//! slots, red, blue, alpha, and the distances of repeats.
+
+use std::ops::Range;
 
 use super::{
     bits::Bits,
+    cache,
     prefix::{self, Code},
     repeats::Repeat,
 };
 
-const ALPHABETS: [usize; 5] = [280, 256, 256, 256, 40];
-/// The code for each sample of an RGBA pixel.
-const CODE_OF: [usize; 4] = [1, 0, 2, 3];
+/// Where the symbols of each code are, among those of all five.
+const CODES: [Range<usize>; 5] = [808..SYMBOLS, 0..256, 256..512, 512..768, 768..808];
+const FIRST_LENGTH: usize = 808 + 256;
+const FIRST_SLOT: usize = FIRST_LENGTH + 24;
+pub const SYMBOLS: usize = FIRST_SLOT + cache::SLOTS;
+/// The first symbol for each sample of an RGBA pixel.
+const FIRST_OF: [usize; 4] = [
+    CODES[1].start,
+    CODES[0].start,
+    CODES[2].start,
+    CODES[3].start,
+];
+
+/// The symbols of `pixel`, in the order in which they are written.
+pub fn symbols<const N: usize>(pixel: &[u8; N]) -> [usize; N] {
+    std::array::from_fn(|at| {
+        let sample = [1, 0, 2, 3][at];
+        FIRST_OF[sample] + usize::from(pixel[sample])
+    })
+}
+
+/// The symbol of a `pixel` that is in the cache.
+pub fn cached_symbol<const N: usize>(pixel: [u8; N]) -> usize {
+    FIRST_SLOT + cache::slot(pixel)
+}
 
 /// Something for each symbol of each code.
 #[derive(Clone)]
-pub struct Group<T>([[T; 280]; 5]);
+pub struct Group<T>([T; SYMBOLS]);
 
 impl<T: Copy + Default> Default for Group<T> {
     fn default() -> Self {
-        Self([[T::default(); 280]; 5])
+        Self([T::default(); SYMBOLS])
     }
 }
 
 impl Group<u32> {
     pub fn count_pixels<const N: usize>(&mut self, pixels: &[[u8; N]]) {
         for pixel in pixels {
-            for (code, &sample) in CODE_OF.into_iter().zip(pixel) {
-                self.0[code][usize::from(sample)] += 1;
-            }
+            symbols(pixel)
+                .into_iter()
+                .for_each(|symbol| self.0[symbol] += 1);
         }
+    }
+
+    pub fn count_cached<const N: usize>(&mut self, pixels: &[[u8; N]]) {
+        pixels
+            .iter()
+            .for_each(|&pixel| self.0[cached_symbol(pixel)] += 1);
     }
 
     pub fn count_repeat(&mut self, repeat: Repeat) {
         for part in parts(repeat) {
-            self.0[part.code][part.symbol] += 1;
+            self.0[part.symbol] += 1;
         }
     }
 
     pub fn add(&mut self, other: &Self) {
-        let pairs = self
-            .0
-            .as_flattened_mut()
-            .iter_mut()
-            .zip(other.0.as_flattened());
+        let pairs = self.0.iter_mut().zip(&other.0);
         pairs.for_each(|(count, more)| *count += more);
     }
 
+    /// Each symbol, with its count and that of all the symbols of its code.
+    pub fn shares(&self) -> impl Iterator<Item = (usize, u32, u32)> {
+        CODES.into_iter().flat_map(move |code| {
+            let all = self.0[code.clone()].iter().sum();
+            code.map(move |symbol| (symbol, self.0[symbol], all))
+        })
+    }
+
     /// States the codes that suit these counts, and gives them.
-    pub fn state(&self, out: &mut Bits) -> Group<Code> {
-        let mut group = Group::default();
-        for ((counts, codes), symbols) in self.0.iter().zip(&mut group.0).zip(ALPHABETS) {
-            prefix::state(&counts[..symbols], codes, out);
+    pub fn state(&self, has_cache: bool, out: &mut Bits) -> Group<Code> {
+        let (mut group, end) = (
+            Group::default(),
+            if has_cache { SYMBOLS } else { FIRST_SLOT },
+        );
+        for code in CODES.map(|code| code.start..code.end.min(end)) {
+            prefix::state(&self.0[code.clone()], &mut group.0[code], out);
         }
         group
     }
@@ -59,8 +97,8 @@ impl Group<Code> {
     pub fn write_pixels<const N: usize>(&self, pixels: &[[u8; N]], out: &mut Bits) {
         for pixel in pixels {
             let (mut bits, mut length) = (0, 0);
-            for (codes, sample) in self.0.iter().zip(CODE_OF).take(N) {
-                let code = codes[usize::from(pixel[sample])];
+            for symbol in symbols(pixel) {
+                let code = self.0[symbol];
                 bits |= u64::from(code.bits) << length;
                 length += u32::from(code.length);
             }
@@ -68,9 +106,15 @@ impl Group<Code> {
         }
     }
 
+    pub fn write_cached<const N: usize>(&self, pixels: &[[u8; N]], out: &mut Bits) {
+        pixels
+            .iter()
+            .for_each(|&pixel| self.0[cached_symbol(pixel)].write(out));
+    }
+
     pub fn write_repeat(&self, repeat: Repeat, out: &mut Bits) {
         for part in parts(repeat) {
-            self.0[part.code][part.symbol].write(out);
+            self.0[part.symbol].write(out);
             out.put(part.extra.into(), part.extra_bits);
         }
     }
@@ -78,7 +122,6 @@ impl Group<Code> {
 
 /// A number, as a symbol for its highest two bits, and the rest as they are.
 struct Part {
-    code: usize,
     symbol: usize,
     extra: u32,
     extra_bits: u32,
@@ -91,10 +134,9 @@ fn parts(
 ) -> [Part; 2] {
     // The first 120 distances stand for neighbours, of which the second is to the left.
     let distance = if distance == 1 { 2 } else { distance + 120 };
-    [(0, 256, length - 1), (4, 0, distance - 1)].map(|(code, first_symbol, number)| {
+    [(FIRST_LENGTH, length - 1), (CODES[4].start, distance - 1)].map(|(first_symbol, number)| {
         let extra_bits = (number | 2).ilog2() - 1;
         Part {
-            code,
             symbol: first_symbol + (2 * extra_bits + (number >> extra_bits)) as usize,
             extra: number & ((1 << extra_bits) - 1),
             extra_bits,

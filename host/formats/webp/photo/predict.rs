@@ -1,8 +1,8 @@
 //! Stores each pixel as its difference from a guess, with the best way of guessing for each tile.
 
-use std::ops::Range;
+use std::{ops::Range, sync::LazyLock};
 
-use super::TILE;
+use super::{TILE, prefix::bits_for};
 use crate::formats::residuals::{magnitude, subtract};
 
 /// The ways to guess that are tried, by their numbers in the format.
@@ -16,6 +16,11 @@ pub enum Predictor {
     HalfGradient = 13,
 }
 
+const PREDICTORS: [Predictor; 6] = {
+    use Predictor::*;
+    [Left, Above, WideAverage, Average, Gradient, HalfGradient]
+};
+
 /// The pixels of the whole picture.
 #[derive(Clone, Copy)]
 pub struct Picture<'a, const N: usize> {
@@ -27,7 +32,6 @@ impl<const N: usize> Picture<'_, N> {
     /// The predictor that does best on some rows of a tile.
     pub fn choose(self, rows: Range<usize>, columns: Range<usize>) -> Predictor {
         const STEP: usize = 4;
-        use Predictor::*;
         let mut tried = [[[0; N]; TILE]; TILE / STEP];
         let cost = |&predictor: &Predictor| {
             for (y, out) in rows.clone().skip(1).step_by(STEP).zip(&mut tried) {
@@ -35,8 +39,31 @@ impl<const N: usize> Picture<'_, N> {
             }
             magnitude(tried.as_flattened().as_flattened())
         };
-        let predictors = [Left, Above, WideAverage, Average, Gradient, HalfGradient];
-        predictors.into_iter().min_by_key(cost).unwrap_or(Left)
+        PREDICTORS
+            .into_iter()
+            .min_by_key(cost)
+            .unwrap_or(Predictor::Left)
+    }
+
+    /// The predictor that does best on a whole tile, by a closer measure of the bits.
+    pub fn choose_thoroughly(self, rows: Range<usize>, columns: Range<usize>) -> Predictor {
+        static COSTS: LazyLock<[u16; 256]> = LazyLock::new(|| {
+            std::array::from_fn(|byte| bits_for(1.0 + f64::from(byte as i8).abs()))
+        });
+        let (costs, mut tried) = (&*COSTS, [[[0; N]; TILE]; TILE]);
+        let cost = |&predictor: &Predictor| {
+            for (y, out) in rows.clone().zip(&mut tried) {
+                self.subtract(predictor, y, columns.start, &mut out[..columns.len()]);
+            }
+            let bytes = tried.as_flattened().as_flattened().iter();
+            bytes
+                .map(|&byte| u32::from(costs[usize::from(byte)]))
+                .sum::<u32>()
+        };
+        PREDICTORS
+            .into_iter()
+            .min_by_key(cost)
+            .unwrap_or(Predictor::Left)
     }
 
     /// Fills `out` with the differences of row `y` from column `x` on, and takes green's out of

@@ -22,6 +22,13 @@ impl Code {
     }
 }
 
+/// The length of an ideal code for one chance in `odds`, in sixteenths of a bit. It is read from an
+/// exponent, as `log2` differs between machines.
+pub fn bits_for(odds: f64) -> u16 {
+    let power = (0..4).fold(odds, |power, _| power * power);
+    ((power.to_bits() >> 52) as u16).saturating_sub(1023)
+}
+
 /// States the best code for symbols that occur `counts` times, and gives it in `codes`.
 pub fn state(counts: &[u32], codes: &mut [Code], out: &mut Bits) {
     let mut used = (0..).zip(counts).filter(|&(_, &count)| count > 0);
