@@ -12,38 +12,44 @@ from pathlib import Path
 
 import numpy as np
 from common import Table, processor
-from PIL import Image, ImageCms
+from PIL import Image
 from soak_files import make_tree
+from soak_photos import INPUTS, save
 
 FILES = 100_000
 MB = 1e6
-#: How each input is saved. The first three are converted too, and all are made into thumbnails.
-INPUTS = {
-    "jpg": {},
-    "png": dict(compress_level=1),
-    "tif": {},
-    "progressive.jpg": dict(progressive=True),
-    "progressive-444.jpg": dict(progressive=True, subsampling=0),
-    "webp": dict(method=0),
-    "lossless.webp": dict(lossless=True, method=0, quality=0),
-    "gif": {},
-    "bmp": {},
-    "ppm": {},
-    "avif": dict(speed=10),
-    "icc.jxl": {},
-}
+CHANNELS = {"gray": 1, "gray+alpha": 2, "RGB": 3, "RGBA": 4}
 OUTPUTS = [
     "--progressive --quality=95",
     *(f"--format={name}" for name in ("webp", "webp --lossless", "webp --lossless --compression=best", "gif", "bmp", "avif", "png --depth=16", "pnm --depth=16")),
     "--format=tiff --depth=32 --compression=none",
 ]
-SINGLES = [
-    *((extension, "") for extension in list(INPUTS)[:3]),
-    *((extension, "--resize=256") for extension in INPUTS),
-    *(("jpg", flags) for flags in ["--lab-shift=1,2,3 --resize=90% --invert", "--sharpen=1", *OUTPUTS]),
+#: One of each kind of kernel.
+OPERATIONS = [
+    "--lab-shift=1,2,3 --resize=90% --invert",
+    "--sharpen=1",
+    "--blur=50",
+    "--median=15",
+    "--dilate=501",
+    "--bilateral=10,0.1",
+    "--edges",
+    "--clahe=2",
+    "--pad=7000x7000",
+    "--resize=90% --linear",
+    "--rotate=30 --linear",
+    "--rotate=30 --background=clear --format=png",
+    "--warp=1,0.3,0,0,1,0,0,0.0002,1 --linear",
+    "--to-profile=p3 --resize=256",
 ]
-#: Their libraries alone take more than the limit, or nearly all of it. The table shows them, over it or not.
-HUNGRY = ["avif", "icc.jxl", "--format=avif", "--format=webp --lossless --compression=best"]
+SINGLES = [
+    *((kind, "") for kind in ["jpg", "png", "tif", "turned.jpg", "animated.png"]),
+    *((kind, "--resize=256") for kind in INPUTS),
+    *(("alpha.png", f"--format={name}") for name in ("webp", "jpeg")),
+    ("gif", "--format=webp --lossless"),
+    *(("jpg", flags) for flags in [*OPERATIONS, *OUTPUTS]),
+]
+#: Their libraries alone take more than the limit. The table shows them as missed.
+HUNGRY = [("avif", "--resize=256"), ("jpg", "--format=avif"), ("gif", "--format=webp --lossless")]
 #: Megabytes, which are enough for one photo, and flags.
 BUDGETS = [
     (300, ""),
@@ -51,11 +57,13 @@ BUDGETS = [
     (600, "--depth=16 --format=tiff --compression=none"),
     (600, OUTPUTS[0]),
     (600, "--format=webp --lossless"),
+    (600, "--rotate=30 --linear"),
+    (600, "--format=avif --compression=none"),
 ]
 #: A child's peak memory starts from its parent's, so a small process stands between.
 MEASURE = """
 import os, sys
-pid = os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ)
+pid = os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ, file_actions=[(os.POSIX_SPAWN_DUP2, 2, 1)])
 print(pid, flush=True)
 _, status, usage = os.wait4(pid, 0)
 print(os.waitstatus_to_exitcode(status), usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024)
@@ -85,10 +93,13 @@ class Soak:
         self.table.add(name, f"{value:.3g} {unit} against {base:.3g} {unit}", f"{value / base:.2f}", verdict)
         self.expect(holds or is_known, f"{name}: over the limit")
 
-    def warpix(self, source, *flags, status=0):
+    def warpix(self, source, *flags, **settings):
         shutil.rmtree(self.out, ignore_errors=True)
-        command = [self.setup.binaries / "warpix", source, "-o", f"{self.out}/", "--device=cpu", *flags]
-        process = subprocess.Popen([sys.executable, "-S", "-c", MEASURE, *command], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
+        return self.measure(source, "-o", f"{self.out}/", *flags, **settings)
+
+    def measure(self, *arguments, status=0, **environment):
+        command = [self.setup.binaries / "warpix", *arguments, "--device=cpu"]
+        process = subprocess.Popen([sys.executable, "-S", "-c", MEASURE, *command], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, env=os.environ | environment)
         pages, trace = Path(f"/proc/{int(process.stdout.readline())}/statm"), []
         try:
             while resident := int(pages.read_text().split()[1]):
@@ -97,7 +108,7 @@ class Soak:
         except (FileNotFoundError, ProcessLookupError):
             pass
         found, cpu_seconds, peak = map(float, process.communicate()[0].split())
-        self.expect(found == status, f"{source.name} {flags}: exit status {found:.0f}")
+        self.expect(found == status, f"{arguments}: exit status {found:.0f}")
         return Usage(cpu_seconds, peak, trace)
 
     def mixed_batch(self, count):
@@ -125,12 +136,7 @@ class Soak:
         """Tiles of one photo, so that every size has the same detail."""
         path, tile = self.setup.scratch / name, self.setup.frame[1000:2000, 2000:4000]
         if not path.exists():
-            image = Image.fromarray(np.tile(tile, (size[1] // 1000, size[0] // 2000, 1)))
-            if path.suffix == ".jxl":
-                image.save(path.with_suffix(".png"), compress_level=0, icc_profile=unusual_profile())
-                subprocess.run(["cjxl", "--distance=1", "--effort=3", path.with_suffix(".png"), path], check=True, capture_output=True)
-            else:
-                (image.convert("P") if path.suffix == ".gif" else image).save(path, **INPUTS[name.split(".", 1)[1]])
+            save(Image.fromarray(np.tile(tile, (size[1] // 1000, size[0] // 2000, 1))), path)
         return path
 
     def many_pixels(self):
@@ -139,15 +145,25 @@ class Soak:
             times = (min(self.warpix(path, *flags.split()).cpu_seconds for _ in range(3)) for path in (large, small))
             self.compare(f"CPU time, 80 MP against 8 MP, {describe(flags)}", *times, "s", 11)
 
+    def decoded_bytes(self, *paths):
+        lines = subprocess.check_output([self.setup.binaries / "warpix", "info", "--json", *paths]).splitlines()
+        return sum(info["width"] * info["height"] * info["frames"] * CHANNELS[info["channels"]] * info["depth"] // 8 for info in map(json.loads, lines))
+
     def one_image(self):
-        size, report = (6000, 4000), self.setup.scratch / "one.jsonl"
-        for extension, flags in SINGLES:
-            usage = self.warpix(self.photo(f"24.{extension}", size), f"--report={report}", *flags.split())
-            output, sample_bytes = json.loads(report.read_text())["outputs"][0], int(flags.partition("--depth=")[2][:2] or 8) // 8
-            pixels = 3 * (np.prod(size) + output["width"] * output["height"] * sample_bytes)
-            report.unlink()
-            name = f"Memory against decoded input and output, 24 MP .{extension}, {describe(flags)}"
-            self.compare(name, usage.peak / MB, pixels / MB, "MB", 2.5, is_known=extension in HUNGRY or flags in HUNGRY)
+        def photo(kind):
+            return self.photo(f"24.{kind}", (6000, 4000))
+
+        def check(name, usage, files, is_known=False):
+            name = f"Memory against decoded input and output, 24 MP {name}"
+            self.compare(name, usage.peak / MB, self.decoded_bytes(*files) / MB, "MB", 2.5, is_known)
+
+        for kind, flags in SINGLES:
+            usage = self.warpix(photo(kind), *flags.split())
+            check(f".{kind}, {describe(flags)}", usage, [photo(kind), *self.out.iterdir()], (kind, flags) in HUNGRY)
+        jpeg, jxl, turned, deep = map(photo, ["jpg", "icc.jxl", "turned.jpg", "16-bit.png"])
+        check(".icc.jxl, `--resize=256`, 16 threads", self.warpix(jxl, "--resize=256", RAYON_NUM_THREADS="16"), [jxl, *self.out.iterdir()])
+        check(".turned.jpg, `info --stats`", self.measure("info", "--stats", turned), [turned])
+        check(".jpg and .16-bit.png, `compare`", self.measure("compare", jpeg, deep), [jpeg, deep])
 
     def budget(self):
         folder = self.setup.scratch / "photos"
@@ -157,14 +173,6 @@ class Soak:
         for limit, flags in BUDGETS:
             peak = self.warpix(folder, "--jobs=16", f"--memory={limit}M", *flags.split()).peak
             self.compare(f"Memory against `--memory`, 16 jobs, {describe(flags)}", peak / MB, limit, "MB", 1)
-
-
-def unusual_profile():
-    """sRGB with another curve. JPEG XL has numbers for the usual ones, and then drops the profile."""
-    icc = bytearray(ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes())
-    gamma = icc.index(b"para") + 12
-    icc[gamma : gamma + 4] = (2 << 16).to_bytes(4, "big")
-    return bytes(icc)
 
 
 def describe(flags):
