@@ -32,7 +32,7 @@ pub fn check(block: &[u8]) {
         };
         let write = |format| formats::encode(document.clone(), format, &options).unwrap();
         check_jpeg(&write(Format::Jpeg), policy);
-        let read_back = formats::decode(&write(other), &crate::SMALL).unwrap();
+        let read_back = formats::decode(write(other), &crate::SMALL).unwrap();
         assert!(read_back.frames[0].raster == document.frames[0].raster);
     }
 }

@@ -94,7 +94,7 @@ fn a_band_is_lost_only_on_request() {
             extra_bands,
             ..Default::default()
         };
-        formats::decode(&folder.read(name), &options)
+        formats::decode(folder.read(name), &options)
             .map(|read| read.frames[0].raster.bytes().to_vec())
     };
     let colors = Ok(vec![1, 2, 3, 5, 6, 7]);
@@ -137,7 +137,7 @@ fn give_the_peers_picture(folder: &Folder) {
         } else {
             0.0
         };
-        let differences = formats::decode(&folder.read(path), &Default::default()).map(|ours| {
+        let differences = formats::decode(folder.read(path), &Default::default()).map(|ours| {
             [pillow, libvips].map(|peer| {
                 let frame = |(index, ours): (usize, &formats::Frame)| {
                     peer.rasters
