@@ -4,6 +4,8 @@
 //! the columns of each channel. Sums are `f64`, added in an order that is the same on every device.
 //! The host adds the patches up, in order too. Memory bounds the speed.
 
+use core::ops::Range;
+
 use warpix_kernel::prelude::*;
 
 use crate::pixels::Image;
@@ -16,10 +18,12 @@ pub const WORDS: usize = 384;
 pub const MOST_ROWS: u32 = 128;
 /// Words that a thread loads before it uses any.
 const BATCH: usize = 8;
+/// A patch's columns are first added up to this many, which are whole pixels too.
+const TOTALS: u32 = 48;
 
 /// Some finite values.
 #[derive(Clone, Copy, Debug, Portable)]
-#[repr(C)]
+#[repr(C, align(16))]
 pub struct Moments {
     /// The sum of their distances from `pivot`.
     pub sum: f64,
@@ -78,6 +82,13 @@ impl Moments {
             },
         }
     }
+
+    /// Joins what `get` gives for one in every `step` of `places`, in order.
+    fn join_every(mut self, places: Range<u32>, step: u32, get: impl Fn(u32) -> Self) -> Self {
+        let count = places.end.saturating_sub(places.start).div_ceil(step);
+        repeat(count, |k| self = self.join(get(places.start + k * step)));
+        self
+    }
 }
 
 /// Integer samples add up exactly, and sooner than floats would.
@@ -122,7 +133,7 @@ impl Whole {
 
 /// Gives each channel of each patch a record: of `image`, or with `SUBTRACTS` of `image - other`.
 /// A patch has `rows`, which must not depend on the device either.
-#[kernel(S in [u8, u16, f32], SUBTRACTS in [false, true], min_blocks = if SUBTRACTS && S::PER_WORD == 1 { 2 } else { 3 }, shared = 4 * WORDS as u32 * 32)]
+#[kernel(S in [u8, u16, f32], SUBTRACTS in [false, true], min_blocks = if SUBTRACTS && S::PER_WORD == 1 { 2 } else { 3 }, shared = (4 * WORDS as u32 + TOTALS) * 32)]
 pub fn moments<S: Sample, const SUBTRACTS: bool>(
     block: &mut Block<WORDS>,
     image: Image,
@@ -148,7 +159,8 @@ pub fn moments<S: Sample, const SUBTRACTS: bool>(
         if first.is_finite() { first } else { 0.0 }
     };
 
-    let columns = block.shared::<Moments>(WORDS as u32 * per_word);
+    // A row for each sample of a word, so that neighbouring threads store to different banks.
+    let columns = block.shared_2d::<Moments>(WORDS as u32, per_word);
     block.for_each(WORDS as u32, |x| {
         if x >= ours.width() {
             return;
@@ -172,7 +184,8 @@ pub fn moments<S: Sample, const SUBTRACTS: bool>(
         unrolled::<4>(|k| {
             if k < S::PER_WORD {
                 columns.set(
-                    x * per_word + k as u32,
+                    x,
+                    k as u32,
                     if S::BITS == 32 {
                         floats
                     } else {
@@ -183,17 +196,15 @@ pub fn moments<S: Sample, const SUBTRACTS: bool>(
         });
     });
 
+    let totals = block.shared::<Moments>(TOTALS);
+    block.fill(totals, |first| {
+        let column = |sample: u32| columns.get(sample / per_word, sample % per_word);
+        Moments::none(pivot(first)).join_every(first..samples, TOTALS, column)
+    });
     let first_record = (block.y() * block.grid()[0] + block.x()) * channels;
-    for channel in 0..channels {
-        let column = |pixel: u32| columns.get(pixel * channels + channel);
-        let record = block.reduce(
-            samples / channels,
-            Moments::none(pivot(channel)),
-            |a, b| a.join(b),
-            column,
-        );
-        block.fill(records.slice(first_record + channel, 1), |_| record);
-    }
+    block.fill(records.slice(first_record, channels), |channel| {
+        Moments::none(pivot(channel)).join_every(channel..TOTALS, channels, |k| totals.get(k))
+    });
 }
 
 /// Visits the words of column `x` of two patches of one size, from the top.

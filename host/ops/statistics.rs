@@ -7,8 +7,9 @@ use super::Result;
 use super::dispatch::with_sample;
 use crate::frame::Frame;
 
-/// Patches enough to fill a GPU. A small image gets lower ones, to have about as many.
-const PATCHES: u32 = 256;
+/// Patches enough to occupy a GPU, and few for the host to add up. A small image gets lower ones,
+/// to have about as many.
+const PATCHES: u32 = 128;
 
 /// Some samples, in their own scale. NaN and infinities are left out.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -88,13 +89,11 @@ pub(super) fn measure(frame: &Frame, less: Option<&Frame>) -> Result<Vec<Statist
     })?;
 
     let records = records.start_download(usize::MAX)?;
-    let records = records.read()?;
-    let channel = |channel: usize| {
-        let patches = records[channel..]
-            .iter()
-            .step_by(channels)
-            .map(Statistics::from);
-        patches.fold(Statistics::default(), Statistics::join)
-    };
-    Ok((0..channels).map(channel).collect())
+    let mut totals = vec![Statistics::default(); channels];
+    for patch in records.read()?.chunks(channels) {
+        for (total, record) in totals.iter_mut().zip(patch) {
+            *total = total.join(record.into());
+        }
+    }
+    Ok(totals)
 }
