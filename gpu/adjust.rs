@@ -12,7 +12,7 @@ use warpix_kernel::prelude::*;
 use crate::cube::Lattice;
 use crate::curve::{power, power_of_level};
 use crate::pass::{Pass, THREADS};
-use crate::pixels::{Pixels, alpha, color, weigh};
+use crate::pixels::{Colors, Pixels, alpha, color, weigh};
 use crate::sample::Sample;
 
 /// Quads in a table of 8-bit levels.
@@ -71,8 +71,23 @@ pub struct Program<'a> {
 /// Runs `program` on each pixel.
 #[kernel(S in [u8, u16, f32], min_blocks = 8)]
 pub fn adjust<S: Sample>(block: &mut Block<THREADS>, pass: Pass, program: Program) {
-    program.run::<S>(block, pass, |step, pixels, tables| {
-        step.apply(pixels, tables, program.points)
+    program.run::<S>(block, pass, |pixels, tables| {
+        let (steps, mut next) = (program.steps, 0);
+        let is_arithmetic =
+            |index: u32| S::BITS > 8 && index < steps.len() && steps.get(index).is_arithmetic();
+        while next < steps.len() {
+            if is_arithmetic(next) {
+                pixels.with_colors(|colors| {
+                    while is_arithmetic(next) {
+                        steps.get(next).apply_to_deep(colors);
+                        next += 1;
+                    }
+                });
+            } else {
+                steps.get(next).apply(pixels, tables, program.points);
+                next += 1;
+            }
+        }
     });
 }
 
@@ -84,8 +99,11 @@ pub fn adjust_rgb<const TO: usize>(block: &mut Block<THREADS>, pass: Pass, progr
         channels: [3, TO as u32],
         ..pass
     };
-    program.run::<u8>(block, pass, |step, pixels, tables| {
-        step.apply_to_bytes::<false>(&mut pixels.words, tables)
+    program.run::<u8>(block, pass, |pixels, tables| {
+        for index in 0..program.steps.len() {
+            let step = program.steps.get(index);
+            step.apply_to_bytes::<false>(&mut pixels.words, tables);
+        }
     });
 }
 
@@ -95,22 +113,23 @@ impl Program<'_> {
         self,
         block: &mut Block<THREADS>,
         pass: Pass,
-        apply: impl Fn(Step, &mut Pixels<S>, Shared<Quad>) + Sync,
+        apply: impl Fn(&mut Pixels<S>, Shared<Quad>) + Sync,
     ) {
         let tables = block.shared::<Quad>(self.tables.len());
         if S::BITS == 8 {
             block.fill(tables, |quad| self.tables.get(quad));
         }
-        pass.run::<S>(block, |pixels, _| {
-            for index in 0..self.steps.len() {
-                apply(self.steps.get(index), pixels, tables);
-            }
-        });
+        pass.run::<S>(block, |pixels, _| apply(pixels, tables));
     }
 }
 
 #[device]
 impl Step {
+    /// Whether it needs only the colour, and looks nothing up if samples are deep.
+    fn is_arithmetic(self) -> bool {
+        self.kind != Kind::CUBE && self.kind != Kind::FLATTEN
+    }
+
     fn apply<S: Sample>(self, pixels: &mut Pixels<S>, tables: Shared<Quad>, points: In<Quad>) {
         match self.kind {
             Kind::CUBE => {
@@ -134,7 +153,7 @@ impl Step {
                 })
             }),
             _ if S::BITS == 8 => self.apply_to_bytes::<true>(&mut pixels.words, tables),
-            _ => self.apply_to_deep(pixels),
+            _ => {}
         }
     }
 
@@ -164,20 +183,18 @@ impl Step {
         }
     }
 
-    fn apply_to_deep<S: Sample>(self, pixels: &mut Pixels<S>) {
+    fn apply_to_deep<S: Sample>(self, colors: &mut Colors<S>) {
         let [first, second, third] = self.rows[0];
         match self.kind {
-            Kind::MATRIX => {
-                pixels.map_color(|_, color| array(|channel| weigh(color, self.rows[channel])))
-            }
-            Kind::LINE => map_samples(pixels, |value| {
+            Kind::MATRIX => colors.map(|color| array(|channel| weigh(color, self.rows[channel]))),
+            Kind::LINE => map_samples(colors, |value| {
                 (value - first).fma(Floats::splat(third), Floats::splat(second))
             }),
-            Kind::POWER => map_samples(pixels, |value| match S::BITS {
+            Kind::POWER => map_samples(colors, |value| match S::BITS {
                 32 => power(value, first),
                 _ => power_of_level(value * (1.0 / S::FULL), first) * S::FULL,
             }),
-            _ => map_samples(pixels, |value| {
+            _ => map_samples(colors, |value| {
                 Floats::splat(first)
                     .less(value)
                     .select(Floats::splat(S::FULL), Floats::splat(0.0))
@@ -187,6 +204,6 @@ impl Step {
 }
 
 #[device]
-fn map_samples<S: Sample>(pixels: &mut Pixels<S>, curve: impl Fn(Floats) -> Floats) {
-    pixels.map_color(|_, color| array(|channel| curve(color[channel])));
+fn map_samples<S: Sample>(colors: &mut Colors<S>, curve: impl Fn(Floats) -> Floats) {
+    colors.map(|color| array(|channel| curve(color[channel])));
 }

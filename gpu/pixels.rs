@@ -108,43 +108,42 @@ impl<S: Sample> Pixels<S> {
     /// As [`map`](Self::map), on the values of red, green and blue. Alpha is left alone. For 8 bits,
     /// the new values must be numbers between -2^22 and 2^22.
     pub fn map_color(&mut self, change: impl Fn(i32, [Floats; 3]) -> [Floats; 3]) {
-        each_pixel::<S>(|pixel| self.change_color(pixel, |color| change(pixel as i32, color)));
-    }
-
-    fn change_color(&mut self, pixel: usize, change: impl Fn([Floats; 3]) -> [Floats; 3]) {
-        if S::BITS == 16 {
-            return self.change_short_color(pixel, change);
-        }
-        let bits = self.get(pixel);
-        let changed = change(color::<S>(bits));
-        self.set(
-            pixel,
-            array(|channel| match channel {
-                3 => bits[3],
-                // Packing clamps bytes for nothing.
-                _ if S::BITS == 8 => changed[channel].round(),
-                _ => S::bits(changed[channel]),
-            }),
-        );
-    }
-
-    /// A 16-bit sample is the low half of its sum with [`SHIFTER`], so shuffles convert it both ways.
-    fn change_short_color(&mut self, pixel: usize, change: impl Fn([Floats; 3]) -> [Floats; 3]) {
-        let (low, high, shifter) = (
-            self.words[2 * pixel],
-            self.words[2 * pixel + 1],
-            Floats::splat(SHIFTER),
-        );
-        let value =
-            |word: Ints, half: u32| shifter.as_ints().pick_bytes(word, half).as_floats() - shifter;
-        let changed = change([value(low, 0x3254), value(low, 0x3276), value(high, 0x3254)]);
-        let [red, green, blue] = array(|channel| {
-            // A GPU clamps a product between 0 and 1 for nothing.
-            let fraction = (changed[channel] * (1.0 / S::FULL)).clamp(0.0, 1.0);
-            fraction.fma(Floats::splat(S::FULL), shifter).as_ints()
+        each_pixel::<S>(|pixel| {
+            let change = |color| change(pixel as i32, color);
+            self.change_color(pixel, &change)
         });
-        self.words[2 * pixel] = red.pick_bytes(green, 0x5410);
-        self.words[2 * pixel + 1] = blue.pick_bytes(high, 0x7610);
+    }
+
+    fn change_color(&mut self, pixel: usize, change: &impl Fn([Floats; 3]) -> [Floats; 3]) {
+        self.set_color(pixel, self.color(pixel).map(change));
+    }
+
+    fn color(&self, pixel: usize) -> Color<S> {
+        let (bits, shifter) = (self.get(pixel), Floats::splat(SHIFTER).as_ints());
+        let sample = |channel: usize| match S::BITS {
+            16 => shifter.pick_bytes(
+                self.words[2 * pixel + channel / 2],
+                [0x3254, 0x3276][channel % 2],
+            ),
+            _ => bits[channel],
+        };
+        Color(array(sample), PhantomData)
+    }
+
+    fn set_color(&mut self, pixel: usize, Color([red, green, blue], _): Color<S>) {
+        if S::BITS == 16 {
+            self.words[2 * pixel] = red.pick_bytes(green, 0x5410);
+            self.words[2 * pixel + 1] = blue.pick_bytes(self.words[2 * pixel + 1], 0x7610);
+        } else {
+            self.set(pixel, [red, green, blue, self.get(pixel)[3]]);
+        }
+    }
+
+    /// Unpacks the colours of deep pixels for `work`, so that several changes pack them only once.
+    pub fn with_colors(&mut self, work: impl FnOnce(&mut Colors<S>)) {
+        let mut colors = Colors(array(|pixel| self.color(pixel % Self::COUNT as usize)));
+        work(&mut colors);
+        each_pixel::<S>(|pixel| self.set_color(pixel, colors.0[pixel]));
     }
 
     /// As [`map_color`](Self::map_color), for a long `change`, which would run out of registers if
@@ -158,6 +157,45 @@ impl<S: Sample> Pixels<S> {
             });
             self.words = array(|word| self.words[(word + 4) % 16]);
         }
+    }
+}
+
+/// Red, green and blue, with a word each. A 16-bit sample is held as the bits of its sum with
+/// [`SHIFTER`], of which it is the low half, so shuffles convert it both ways.
+#[derive(Clone, Copy)]
+struct Color<S>([Ints; 3], PhantomData<S>);
+
+#[device]
+impl<S: Sample> Color<S> {
+    /// What `change` makes of the values, rounded to samples. A reference that stood for an `impl Fn`
+    /// would be called through `core`, which isn't always inlined, and so lacks the CPU's vectors.
+    fn map(self, change: &impl Fn([Floats; 3]) -> [Floats; 3]) -> Self {
+        let changed = change(array(|channel| match S::BITS {
+            16 => self.0[channel].as_floats() - SHIFTER,
+            _ => S::value(self.0[channel]),
+        }));
+        let sample = |channel: usize| match S::BITS {
+            // Packing clamps bytes for nothing.
+            8 => changed[channel].round(),
+            // A GPU clamps a product between 0 and 1 for nothing.
+            16 => (changed[channel] * (1.0 / S::FULL))
+                .clamp(0.0, 1.0)
+                .fma(Floats::splat(S::FULL), Floats::splat(SHIFTER))
+                .as_ints(),
+            _ => S::bits(changed[channel]),
+        };
+        Self(array(sample), PhantomData)
+    }
+}
+
+/// The colours of a group of deep pixels.
+pub struct Colors<S>([Color<S>; 8]);
+
+#[device]
+impl<S: Sample> Colors<S> {
+    /// As [`Pixels::map_color`].
+    pub fn map(&mut self, change: impl Fn([Floats; 3]) -> [Floats; 3]) {
+        each_pixel::<S>(|pixel| self.0[pixel] = self.0[pixel].map(&change));
     }
 }
 
