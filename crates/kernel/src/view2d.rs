@@ -125,12 +125,8 @@ impl<'a, T: Plain, S: Space> View2d<'a, T, S> {
     pub fn window(self, x: u32, y: u32, width: u32, height: u32) -> Self {
         check_range(x, width, self.width);
         check_range(y, height, self.height);
-        Self {
-            address: self.address_of(x, y),
-            width,
-            height,
-            ..self
-        }
+        // SAFETY: just checked.
+        unsafe { self.window_unchecked(x, y, width, height) }
     }
 
     /// As [`window`](Self::window), but cut off at the right and bottom edges.
@@ -138,6 +134,13 @@ impl<'a, T: Plain, S: Space> View2d<'a, T, S> {
     pub fn tile(self, x: u32, y: u32, width: u32, height: u32) -> Self {
         check((x <= self.width) & (y <= self.height), Cause::OutOfRange);
         let (width, height) = (width.min(self.width - x), height.min(self.height - y));
+        // SAFETY: the corner is checked, and the sides stop at the edges.
+        unsafe { self.window_unchecked(x, y, width, height) }
+    }
+
+    /// # Safety
+    /// The window must lie inside.
+    unsafe fn window_unchecked(self, x: u32, y: u32, width: u32, height: u32) -> Self {
         Self {
             address: self.address_of(x, y),
             width,
