@@ -25,6 +25,12 @@ pub struct Rows {
     pub pitch: usize,
 }
 
+impl Rows {
+    pub fn start_of(self, row: usize) -> usize {
+        self.address as usize + row * self.pitch
+    }
+}
+
 /// A copy of `rows` rows of `row_bytes`.
 #[derive(Clone, Copy)]
 pub struct Transfer {
@@ -82,6 +88,12 @@ pub trait Backend: Send {
 
     /// These bytes of each row are padding, which kernels may read without writing it first.
     fn mark_padding(&mut self, _start: Rows, _bytes: usize, _rows: usize) {}
+
+    /// The first byte that nothing has written among those that `transfer` takes from the device.
+    /// Only the checked mode knows of any.
+    fn first_unwritten(&self, _transfer: Transfer) -> Option<usize> {
+        None
+    }
 
     /// Most of these bytes will never be touched.
     fn mark_sparse(&mut self, _memory: Range<u64>) {}

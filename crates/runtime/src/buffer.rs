@@ -60,14 +60,17 @@ pub(crate) unsafe fn download<T: Portable>(
     let mut values = Vec::<T>::with_capacity(len);
     let (_, start) = on_host(values.as_ptr());
     pages::prefer_huge(start..start + (len * size_of::<T>()) as u64);
-    let mut queue = stream.queue();
+    let (transfer, mut queue) = (transfer(on_host(values.as_mut_ptr())), stream.queue());
     // SAFETY: the vector outlives the wait, and is given its length only once it is written.
     unsafe {
-        let copied = queue.backend.copy(transfer(on_host(values.as_mut_ptr())));
+        let copied = queue.backend.copy(transfer);
         queue.finish().and(copied)?;
         values.set_len(len);
     }
-    Ok(values)
+    match queue.backend.first_unwritten(transfer) {
+        Some(byte) => Err(Error::Unwritten { byte }),
+        None => Ok(values),
+    }
 }
 
 impl<T: Portable> Buffer<T> {

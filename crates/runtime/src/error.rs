@@ -32,6 +32,12 @@ pub enum Error {
         /// What is wrong.
         reason: String,
     },
+    /// The checked mode found that a download took memory which holds any value.
+    #[error("unwritten memory: nothing has written byte {byte} of a download")]
+    Unwritten {
+        /// The first such byte of the result.
+        byte: usize,
+    },
     /// An allocation failed.
     #[error("out of {memory} memory: {bytes} more bytes were needed")]
     OutOfMemory {

@@ -115,6 +115,10 @@ impl Backend for Fused {
         self.backend.mark_padding(start, bytes, rows);
     }
 
+    fn first_unwritten(&self, transfer: Transfer) -> Option<usize> {
+        self.backend.first_unwritten(transfer)
+    }
+
     fn allocation(&self, address: u64) -> Result<Range<u64>> {
         self.backend.allocation(address)
     }

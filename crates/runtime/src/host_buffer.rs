@@ -88,6 +88,7 @@ impl<T: Portable> HostBuffer<T> {
 
 impl<T: Portable> Buffer<T> {
     /// Queues a copy of the first `len` elements, or all if there are fewer, to a new host buffer.
+    /// The checked mode lets it take unwritten ones, as `len` may be a guess at a result's length.
     pub fn start_download(&self, len: usize) -> Result<HostBuffer<T>> {
         let mut copy = self.stream().host_buffer(len.min(self.len() as usize))?;
         copy.queue_copy(self.memory.start(), copy.memory.start())?;

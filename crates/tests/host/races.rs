@@ -1,6 +1,6 @@
 //! The checked mode finds each planted fault, and names the address and the threads.
 
-use warpix_runtime::{Blocks, Items, Result, Stream};
+use warpix_runtime::{Blocks, Error, Items, Result, Stream};
 use warpix_test_kernels::races::*;
 use warpix_testing::device_test;
 
@@ -100,6 +100,28 @@ fn a_buffer_is_read_before_it_is_written(stream: &Stream) -> Result<()> {
         "buffer",
         &["unwritten memory: thread 3", "byte 12"],
     );
+    Ok(())
+}
+
+#[device_test(checked)]
+fn a_download_takes_what_nothing_wrote(stream: &Stream) -> Result<()> {
+    let mut values = stream.buffer::<u32>(4)?;
+    values.write(&[1, 2, 3])?;
+    for buffer in [&values, &values.duplicate()?] {
+        assert!(matches!(
+            buffer.download(),
+            Err(Error::Unwritten { byte: 12 })
+        ));
+    }
+    assert_eq!(values.start_download(4)?.read()?[..3], [1, 2, 3]);
+
+    let mut rows = stream.buffer_2d::<u8>(2, 3, 32)?;
+    rows.write_rows(0..2, &[1, 2, 3, 4])?;
+    assert_eq!(rows.download_part::<u8>([1, 0], [1, 2])?, [2, 4]);
+    assert!(matches!(
+        rows.download::<u8>(),
+        Err(Error::Unwritten { byte: 4 })
+    ));
     Ok(())
 }
 

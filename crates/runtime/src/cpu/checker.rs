@@ -8,6 +8,8 @@ use std::collections::BTreeMap;
 
 use warpix_kernel::host::{Access, Observer};
 
+use crate::backend::{Place, Transfer};
+
 /// Stands for all of a block's threads, which run the code between phases.
 const EVERY_THREAD: u32 = u32::MAX;
 
@@ -56,10 +58,50 @@ impl Checker {
         self.buffers.remove(&address);
     }
 
+    /// Whether each of these bytes of a buffer has been written.
+    fn written(&self, address: usize, bytes: usize) -> &[bool] {
+        let found = self.buffers.range(..=address).next_back();
+        let (start, region) = found.expect("the address is in a buffer");
+        &region.written[address - start..][..bytes]
+    }
+
+    fn written_mut(&mut self, address: usize, bytes: usize) -> &mut [bool] {
+        let found = self.buffers.range_mut(..=address).next_back();
+        let (start, region) = found.expect("the address is in a buffer");
+        &mut region.written[address - start..][..bytes]
+    }
+
     pub fn mark_written(&mut self, address: usize, bytes: usize) {
-        if let Some((start, region)) = self.buffers.range_mut(..=address).next_back() {
-            region.written[address - start..][..bytes].fill(true);
+        self.written_mut(address, bytes).fill(true);
+    }
+
+    /// The copy of an unwritten byte is unwritten too.
+    pub fn copy(
+        &mut self,
+        Transfer {
+            from,
+            to,
+            row_bytes,
+            rows,
+        }: Transfer,
+    ) {
+        for row in 0..rows {
+            match (from.place, to.place) {
+                (Place::Device, Place::Device) => {
+                    let written = self.written(from.start_of(row), row_bytes).to_vec();
+                    self.written_mut(to.start_of(row), row_bytes)
+                        .copy_from_slice(&written);
+                }
+                (Place::Host, Place::Device) => self.mark_written(to.start_of(row), row_bytes),
+                (_, Place::Host) => {}
+            }
         }
+    }
+
+    pub fn first_unwritten(&self, transfer: Transfer) -> Option<usize> {
+        (0..transfer.rows)
+            .flat_map(|row| self.written(transfer.from.start_of(row), transfer.row_bytes))
+            .position(|written| !written)
     }
 
     pub fn start_launch(&mut self, blocks_across: u64) {

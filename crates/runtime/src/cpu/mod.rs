@@ -101,29 +101,29 @@ impl Backend for CpuQueue {
 
     fn mark_padding(&mut self, start: Rows, bytes: usize, rows: usize) {
         if let Some(checker) = &mut self.checker {
-            (0..rows).for_each(|row| {
-                checker.mark_written(start.address as usize + row * start.pitch, bytes)
-            });
+            (0..rows).for_each(|row| checker.mark_written(start.start_of(row), bytes));
         }
+    }
+
+    fn first_unwritten(&self, transfer: Transfer) -> Option<usize> {
+        self.checker.as_ref()?.first_unwritten(transfer)
     }
 
     fn allocation(&self, address: u64) -> Result<Range<u64>> {
         Ok(address..self.allocations[&address].end)
     }
 
-    unsafe fn copy(
-        &mut self,
-        Transfer {
+    unsafe fn copy(&mut self, transfer: Transfer) -> Result<()> {
+        let Transfer {
             from,
             to,
             row_bytes,
             rows,
-        }: Transfer,
-    ) -> Result<()> {
+        } = transfer;
         let pieces = row_bytes.div_ceil(PIECE_BYTES);
         let copy_piece = |piece: usize| {
             let (row, offset) = (piece / pieces, piece % pieces * PIECE_BYTES);
-            let start = |side: Rows| pointer(side.address + (row * side.pitch + offset) as u64);
+            let start = |side: Rows| pointer((side.start_of(row) + offset) as u64);
             // SAFETY: the caller vouches for both sides, and no two pieces overlap.
             unsafe {
                 copy_nonoverlapping(start(from), start(to), PIECE_BYTES.min(row_bytes - offset))
@@ -135,8 +135,8 @@ impl Backend for CpuQueue {
         } else {
             (0..rows * pieces).for_each(copy_piece);
         }
-        if to.place == Place::Device {
-            self.mark_padding(to, row_bytes, rows);
+        if let Some(checker) = &mut self.checker {
+            checker.copy(transfer);
         }
         Ok(())
     }
