@@ -21,6 +21,8 @@ const FRACTION_BITS: u32 = 22;
 pub struct Filter<'a> {
     /// Its pieces from the centre outwards, as the floats of a cubic on 0 to 1, the constant first.
     pub pieces: In<'a, Quad>,
+    /// The first two again, which a GPU reads from its arguments with no load.
+    pub first_pieces: [[f32; 4]; 2],
     /// How many of them span a pixel. If that is 1, only the first two are used.
     pub pieces_per_pixel: u32,
     /// How far it reaches, in pixels.
@@ -94,7 +96,7 @@ impl Filter<'_> {
         let place = (span.offset + tap as f32).abs() * span.pieces_per_pixel;
         let (piece, [a, b, c, d]): (_, [Floats; 4]) = if self.pieces_per_pixel == 1 {
             // A choice between two is much quicker than a look-up in each lane.
-            let [inner, outer]: [[f32; 4]; 2] = array(|k| cast(self.pieces.get(k as u32)));
+            let [inner, outer] = self.first_pieces;
             let is_inner = place.less(Floats::splat(1.0));
             let choose = |inner: f32, outer: f32| {
                 is_inner.select(Floats::splat(inner), Floats::splat(outer))
@@ -202,7 +204,7 @@ fn weigh_strip(
 
 /// `to_source` takes a point of the output, where a pixel's centre is at a half, to the source.
 /// `background` is premultiplied.
-#[kernel(min_blocks = 2)]
+#[kernel(min_blocks = 3)]
 pub fn warp(
     at: Index,
     source: Source,

@@ -1,14 +1,19 @@
 //! The filter's table for the kernel that takes any warp.
 
 use warpix_gpu::warp::general::{self, warp};
-use warpix_kernel::Quad;
 use warpix_kernel::lanes::LANES_ON;
-use warpix_runtime::Items;
+use warpix_kernel::{Quad, cast};
+use warpix_runtime::{Buffer, Items};
 
 use super::{MOST_SHRINKING, Mapping};
 use crate::frame::Frame;
 use crate::ops::surface::{source_in_place, target};
 use crate::ops::{Context, Filter, Result};
+
+struct Table {
+    pieces: Buffer<Quad>,
+    first_pieces: [[f32; 4]; 2],
+}
 
 fn pieces_per_pixel(filter: Filter) -> u32 {
     match filter {
@@ -18,7 +23,7 @@ fn pieces_per_pixel(filter: Filter) -> u32 {
 }
 
 /// Each piece meets the filter at its ends and its thirds. The last is constant.
-fn pieces(filter: Filter) -> Vec<Quad> {
+fn pieces(filter: Filter) -> Vec<[f32; 4]> {
     let last = filter.support() * f64::from(pieces_per_pixel(filter));
     let piece = |piece: u32| {
         let [a, b, c, d] = [0.0, 1.0, 2.0, 3.0].map(|third| {
@@ -33,7 +38,7 @@ fn pieces(filter: Filter) -> Vec<Quad> {
             4.5 * (second - third),
             4.5 * third,
         ];
-        Quad(terms.map(|term| (term as f32).to_bits()))
+        terms.map(|term| term as f32)
     };
     (0..=last as u32).map(piece).collect()
 }
@@ -45,13 +50,18 @@ pub(super) fn launch(
     out: &mut Frame,
 ) -> Result<()> {
     let chosen = context.settings.filter;
-    let table = context.table(
-        chosen,
-        |stream, &filter| Ok(stream.upload(&pieces(filter))?),
-    )?;
+    let table = context.table(chosen, |stream, &filter| {
+        let pieces = pieces(filter);
+        let quads = Vec::from_iter(pieces.iter().copied().map(cast::<_, Quad>));
+        Ok(Table {
+            pieces: stream.upload(&quads)?,
+            first_pieces: [pieces[0], pieces[1]],
+        })
+    })?;
     let copies = chosen == Filter::Nearest;
     let filter = general::Filter {
-        pieces: table.view(),
+        pieces: table.pieces.view(),
+        first_pieces: table.first_pieces,
         pieces_per_pixel: pieces_per_pixel(chosen),
         support: chosen.support() as f32,
         widest: if copies { 1.0 } else { MOST_SHRINKING as f32 },
