@@ -1,13 +1,17 @@
 //! The pipeline between images in memory, in the `image` crate's types.
 
+use std::borrow::Cow;
+use std::sync::Arc;
+
 use image::metadata::Cicp;
 use image::{DynamicImage, ImageBuffer};
 
 use super::picture::{Page, Picture};
-use super::{Error, Pipeline, Result};
+use super::{Error, Pipeline, Result, Step};
 use crate::color::{self, Profile};
 use crate::formats::{Loops, Metadata, Orientation};
 use crate::frame::Frame;
+use crate::ops::Crop;
 use crate::pixels::with_channels;
 use crate::raster::Channels::{self, Gray, GrayAlpha, Rgb, Rgba};
 use crate::raster::{Depth, PixelType, Raster, Samples, Size};
@@ -37,7 +41,20 @@ impl Pipeline<'_> {
 
     /// As [`apply`](Self::apply), with one image for each branch, such as each of a list of sizes.
     pub fn apply_all(&mut self, image: &DynamicImage) -> Result<Vec<DynamicImage>> {
-        let (size, pixel, bytes) = parts(image)?;
+        let (mut size, pixel, mut bytes) = parts(image)?;
+        let mut steps = Cow::from(&self.recipe.steps);
+        // Only the rows that a first crop keeps need to go to the device.
+        if let Some(Step::Apply(first)) = steps.first()
+            && let [only] = &first[..]
+            && let Some(crop) = only.as_crop()
+        {
+            let [left, top] = crop.corner(size, self.recipe.settings.gravity)?;
+            let row = size.width as usize * pixel.bytes();
+            size.height = crop.size.height;
+            bytes = &bytes[top as usize * row..][..size.height as usize * row];
+            let offset = Some([left, 0]);
+            steps.to_mut()[0] = Step::Apply(vec![Arc::new(Crop { offset, ..crop })]);
+        }
         let page = Page {
             pixels: Frame::upload_bytes(&self.stream, size, pixel, bytes)?,
             orientation: Orientation::NoTransforms,
@@ -50,7 +67,7 @@ impl Pipeline<'_> {
             metadata: Metadata::default(),
         };
         let mut images = Vec::new();
-        self.follow(&self.recipe.steps, picture, &mut |_, picture| {
+        self.follow(&steps, picture, &mut |_, picture| {
             images.push(download(&picture.pages[0])?);
             Ok(())
         })?;

@@ -61,6 +61,16 @@ fn every_type_of_image_comes_back_as_it_went() {
 }
 
 #[device_test]
+fn a_first_crop_keeps_its_rectangle() {
+    let image = DynamicImage::from(picture(40, 30).to_rgba16());
+    let crop = |value| apply(&Recipe::default().then_flag("crop", value)?, &image);
+    assert_eq!(crop("7x9+33+21").unwrap(), image.crop_imm(33, 21, 7, 9));
+    assert_eq!(crop("10x10").unwrap(), image.crop_imm(15, 10, 10, 10));
+    let refusal = crop("7x9+33+22").unwrap_err().to_string();
+    assert!(refusal.contains("within 40x30"), "{refusal}");
+}
+
+#[device_test]
 fn display_p3_is_named_in_the_result() {
     let recipe = Recipe::default().then_step(Step::ToProfile(Profile::display_p3()));
     let red = apply(
