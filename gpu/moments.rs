@@ -1,11 +1,12 @@
 //! The count, range and sums of each channel's samples, or of two images' differences.
 //!
-//! A block takes a patch. Each thread walks down one column of words, and then the block adds up
+//! A block takes a patch. Each lane walks down one column of words, and then the block adds up
 //! the columns of each channel. Sums are `f64`, added in an order that is the same on every device.
 //! The host adds the patches up, in order too. Memory bounds the speed.
 
 use core::ops::Range;
 
+use warpix_kernel::lanes::{Ints, LANES, Run};
 use warpix_kernel::prelude::*;
 
 use crate::pixels::Image;
@@ -94,39 +95,43 @@ impl Moments {
 /// Integer samples add up exactly, and sooner than floats would.
 #[derive(Clone, Copy)]
 struct Whole {
-    sum: i32,
-    squares: u64,
-    min: i32,
-    max: i32,
+    sum: Ints,
+    /// The sums of the squares' low and high halves. A byte's whole square counts as low.
+    squares: [Ints; 2],
+    min: Ints,
+    max: Ints,
 }
 
 #[device]
 impl Whole {
-    const NONE: Self = Self {
-        sum: 0,
-        squares: 0,
-        min: i32::MAX,
-        max: i32::MIN,
-    };
+    fn none() -> Self {
+        Self {
+            sum: Ints::splat(0),
+            squares: [Ints::splat(0); 2],
+            min: Ints::splat(i32::MAX),
+            max: Ints::splat(i32::MIN),
+        }
+    }
 
-    fn add<S: Sample>(&mut self, value: i32) {
-        self.sum += value;
-        let square = value.wrapping_mul(value) as u32;
+    fn add<S: Sample>(&mut self, value: Ints) {
+        let ([low, high], square) = (self.squares, value * value);
+        self.sum = self.sum + value;
         self.squares = match S::BITS {
-            8 => u64::from(self.squares as u32 + square),
-            _ => self.squares + u64::from(square),
+            8 => [low + square, high],
+            _ => [low + square.field(0, 16), high + square.field(16, 16)],
         };
         (self.min, self.max) = (self.min.min(value), self.max.max(value));
     }
 
-    fn of(self, count: u32) -> Moments {
+    fn of(self, lane: usize, count: u32) -> Moments {
+        let half = |k: usize| f64::from(self.squares[k].lane(lane));
         Moments {
-            sum: self.sum.into(),
-            squares: self.squares as f64,
+            sum: self.sum.lane(lane).into(),
+            squares: half(0) + half(1) * 65_536.0,
             count,
             pivot: 0.0,
-            min: self.min as f32,
-            max: self.max as f32,
+            min: self.min.lane(lane) as f32,
+            max: self.max.lane(lane) as f32,
         }
     }
 }
@@ -145,14 +150,16 @@ pub fn moments<S: Sample, const SUBTRACTS: bool>(
     let (left, top) = (block.x() * WORDS as u32, block.y() * rows);
     let samples = (WORDS as u32 * per_word).min(image.width * channels - left * per_word);
     let [ours, theirs] = array(|k| {
-        [image, other][k]
-            .rows
-            .cast::<u32>()
-            .tile(left, top, samples.div_ceil(per_word), rows)
+        [image, other][k].rows.cast::<Ints>().tile(
+            left / LANES,
+            top,
+            samples.div_ceil(per_word * LANES),
+            rows,
+        )
     });
     let pivot = |sample: u32| {
         let first = if S::BITS == 32 && !SUBTRACTS {
-            f32::from_bits(ours.get(sample % channels, 0))
+            ours.cast::<f32>().get(sample % channels, 0)
         } else {
             0.0
         };
@@ -161,39 +168,47 @@ pub fn moments<S: Sample, const SUBTRACTS: bool>(
 
     // A row for each sample of a word, so that neighbouring threads store to different banks.
     let columns = block.shared_2d::<Moments>(WORDS as u32, per_word);
-    block.for_each(WORDS as u32, |x| {
-        if x >= ours.width() {
+    block.for_each(WORDS as u32 / LANES, |item| {
+        if item >= ours.width() {
             return;
         }
-        let (mut wholes, mut floats) = ([Whole::NONE; 4], Moments::none(pivot(x)));
-        walk_down(ours, theirs, x, |a, b| {
+        let (x, mut wholes) = (item * LANES, [Whole::none(); 4]);
+        let mut floats: Run<Moments> = array(|lane| Moments::none(pivot(x + lane as u32)));
+        walk_down(ours, theirs, item, |a, b| {
             if S::BITS == 32 {
-                let (a, b) = (f32::from_bits(a), f32::from_bits(b));
-                let value = if SUBTRACTS { difference(a, b) } else { a };
-                if value.is_finite() {
-                    // Adding zero leaves only one kind of zero.
-                    floats = floats.join(Moments::one(value + 0.0, floats.pivot));
-                }
+                return unrolled::<{ LANES as usize }>(|lane| {
+                    let (a, b) = (a.as_floats().lane(lane), b.as_floats().lane(lane));
+                    let value = if SUBTRACTS { difference(a, b) } else { a };
+                    if value.is_finite() {
+                        // Adding zero leaves only one kind of zero.
+                        floats[lane] =
+                            floats[lane].join(Moments::one(value + 0.0, floats[lane].pivot));
+                    }
+                });
             }
             unrolled::<4>(|k| {
-                let sample =
-                    |word: u32| (word.wrapping_shr(k as u32 * S::BITS) & S::FULL as u32) as i32;
-                wholes[k].add::<S>(sample(a) - if SUBTRACTS { sample(b) } else { 0 });
+                if k < S::PER_WORD {
+                    let sample = |word: Ints| word.field(k as u32 * S::BITS, S::BITS);
+                    wholes[k].add::<S>(if SUBTRACTS {
+                        sample(a) - sample(b)
+                    } else {
+                        sample(a)
+                    });
+                }
             });
         });
-        unrolled::<4>(|k| {
-            if k < S::PER_WORD {
-                columns.set(
-                    x,
-                    k as u32,
-                    if S::BITS == 32 {
+        for (lane, floats) in floats.into_iter().enumerate() {
+            unrolled::<4>(|k| {
+                if k < S::PER_WORD {
+                    let found = if S::BITS == 32 {
                         floats
                     } else {
-                        wholes[k].of(ours.height())
-                    },
-                );
-            }
-        });
+                        wholes[k].of(lane, ours.height())
+                    };
+                    columns.set(x + lane as u32, k as u32, found);
+                }
+            });
+        }
     });
 
     let totals = block.shared::<Moments>(TOTALS);
@@ -209,7 +224,7 @@ pub fn moments<S: Sample, const SUBTRACTS: bool>(
 
 /// Visits the words of column `x` of two patches of one size, from the top.
 #[device]
-fn walk_down(a: In2d<u32>, b: In2d<u32>, x: u32, mut visit: impl FnMut(u32, u32)) {
+fn walk_down(a: In2d<Ints>, b: In2d<Ints>, x: u32, mut visit: impl FnMut(Ints, Ints)) {
     let height = a.height();
     let (a, b) = (a.column(x, 0, height), b.column(x, 0, height));
     for batch in 0..height / BATCH as u32 {
