@@ -68,6 +68,11 @@ class Table:
             self.problems.append(f"{what}: the outputs differ by {mean:.2f} levels")
         return f"{mean:.2f}"
 
+    def with_gpu(self):
+        """Names the GPU before a caption that starts with the cores."""
+        self.caption = f"{gpu_name()} and {self.caption}"
+        return self
+
     def worst_first(self, heading):
         """Sorts the rows by their least gain, in the columns with this heading."""
         self.rows.sort(key=lambda row: min(float(cell.rstrip("x")) for name, cell in zip(self.columns, row) if name == heading))
@@ -97,6 +102,11 @@ def same_size(ours, theirs):
         return ours, theirs
     height, width = np.minimum(ours.shape[:2], theirs.shape[:2])
     return ours[:height, :width], theirs[:height, :width]
+
+
+def gpu_name():
+    command = ["nvidia-smi", "-i", "0", "--query-gpu=name", "--format=csv,noheader"]
+    return subprocess.check_output(command, text=True).strip()
 
 
 def processor():

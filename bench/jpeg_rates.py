@@ -26,11 +26,6 @@ def describe(path):
     return f"{image.width * image.height / 1e6:.0f} MP, {sampling}, {path.stat().st_size / 1e6:.1f} MB"
 
 
-def gpu_name():
-    command = ["nvidia-smi", "-i", "0", "--query-gpu=name", "--format=csv,noheader"]
-    return subprocess.check_output(command, text=True).strip()
-
-
 def build_peer(setup, name):
     # The scratch folder is in memory, where programs often may not run.
     program, source = setup.binaries / name, Path(__file__).parent / f"peers/{name}.cpp"

@@ -29,11 +29,11 @@ def time_libvips(image, operation):
     return min(times) * 1e3, np.atleast_3d(result)
 
 
-def run_library(setup, device, device_name):
+def run_library(setup, device):
     draw_logo()
     pyvips.cache_set_max(0)
     columns = [cell for width, height in SIZES for cell in (f"{width}x{height}", "Speed-up")]
-    caption = f"{device_name}{os.cpu_count()} cores of {processor()}, ms for one RGB8 image, and the gain over libvips."
+    caption = f"{os.cpu_count()} cores of {processor()}, ms for one RGB8 image, and the gain over libvips."
     table, kernels = Table(caption, ["Operation", *columns, "Mean difference"]), Kernels(setup, device)
     images = [setup.mosaic(*size) for size in SIZES]
     for name in filter(setup.wants, OPERATIONS):

@@ -4,4 +4,4 @@ from library_jobs import run_library
 
 
 def run(setup):
-    return run_library(setup, "cpu", "")
+    return run_library(setup, "cpu")

@@ -4,9 +4,8 @@ import os
 import shutil
 from unittest.mock import patch
 
-from common import Table
+from common import Table, gpu_name
 from folder_jobs import Job, folders, seconds
-from jpeg_rates import gpu_name
 
 DEVICES = ["cpu", "gpu", "auto"]
 

@@ -44,4 +44,4 @@ def jobs(setup):
 
 
 def run(setup):
-    return run_jobs(setup, jobs(setup))
+    return run_jobs(setup, jobs(setup)).with_gpu()

@@ -1,7 +1,7 @@
 """Camera JPEGs from memory to RGB on the GPU, beside nvJPEG's hardware decoders."""
 
-from common import Table
-from jpeg_rates import add_rates, build_peer, gpu_name, numbers
+from common import Table, gpu_name
+from jpeg_rates import add_rates, build_peer, numbers
 
 STREAMS = "16"
 

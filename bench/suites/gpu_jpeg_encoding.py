@@ -1,7 +1,7 @@
 """Camera photos from RGB on the GPU to JPEG files in memory, beside nvJPEG."""
 
-from common import Table
-from jpeg_rates import add_rates, build_peer, compare_results, copies, gpu_name, numbers
+from common import Table, gpu_name
+from jpeg_rates import add_rates, build_peer, compare_results, copies, numbers
 
 STREAMS = "8"
 

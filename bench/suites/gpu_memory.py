@@ -6,9 +6,8 @@ import time
 from dataclasses import replace
 from pathlib import Path
 
-from common import Table
+from common import Table, gpu_name
 from folder_jobs import TIMEOUT, folders
-from jpeg_rates import gpu_name
 
 from suites.gpu_folders import jobs
 

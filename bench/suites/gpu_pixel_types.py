@@ -3,7 +3,7 @@
 import re
 
 import numpy as np
-from common import Kernels, Table
+from common import Kernels, Table, gpu_name
 
 from suites.gpu_kernels import all_rows
 
@@ -30,7 +30,7 @@ def in_proportion(steps, image):
 
 def run(setup):
     kernels, rows = Kernels(setup, "gpu"), [row for row in all_rows() if row.varied and setup.wants(row.name)]
-    table = Table("ms for one frame, and in brackets the time for each byte against RGB8 at 6000x4000.", ["Operation"])
+    table = Table(f"{gpu_name()}, ms for one frame, and in brackets the time for each byte against RGB8 at 6000x4000.", ["Operation"])
     cells, measures = {row.name: [] for row in rows}, {}
 
     def time(image, row):

@@ -4,4 +4,4 @@ from size_jobs import run_sizes
 
 
 def run(setup):
-    return run_sizes(setup, "auto", ["JPEG"])
+    return run_sizes(setup, "auto", ["JPEG"]).with_gpu()
