@@ -36,9 +36,7 @@ impl Shortcut {
         match self.part {
             Part::Whole => 1.0,
             Part::Half => 0.6,
-            Part::Area { corner, size } => {
-                f64::from(corner[1] + size.height) / f64::from(header.size.height)
-            }
+            Part::Area { size, .. } => 0.4 + 0.6 * size.area() as f64 / header.size.area() as f64,
         }
     }
 

@@ -130,24 +130,33 @@ fn crops_a_file_of_uneven_density(stream: &Stream) {
 }
 
 #[device_test(cpu, gpu)]
-fn a_crop_minds_a_cut_and_damage_above_it(stream: &Stream) {
+fn a_crop_minds_all_the_damage_that_a_whole_decode_does(stream: &Stream) {
     let file = Picture::new(SIZE, SAMPLINGS[1]).like_a_photo();
-    let (top, bottom) = (recipe("crop", "40x40+9+9"), recipe("crop", "40x40+9+380"));
-    let expected = run(stream, &top, &file);
-    assert!(expected.is_ok());
-
-    let mut cut = file[..file.len() * 3 / 4].to_vec();
-    assert!(run(stream, &top, &cut).is_err());
-    cut.resize(file.len(), 0);
-    assert!(run(stream, &top, &cut).is_err());
-    assert!(run(stream, &top, &file[..file.len() - 2]) == expected);
-
-    // A run of ones is no code.
-    let mut damaged = file.clone();
-    damaged[file.len() / 2..][..64].copy_from_slice(&[0xFF, 0].repeat(32));
-    assert!(run(stream, &top, &damaged) == expected);
-    assert!(run(stream, &bottom, &damaged).is_err());
-    assert!(run(stream, &recipe("resize", "32"), &damaged).is_err());
+    let crops = [recipe("crop", "40x200+9+9"), recipe("crop", "40x40+9+380")];
+    let mut refusals = 0;
+    for place in [1, 3, 7].map(|eighths| file.len() * eighths / 8) {
+        let (before, after) = file.split_at(place);
+        // A run of ones is no code.
+        let (zeros, ones) = (vec![0; after.len()], [0xFF, 0].repeat(32));
+        for ending in [
+            vec![],
+            zeros.clone(),
+            [&zeros[2..], &after[after.len() - 2..]].concat(),
+            [&zeros[..1024], &after[1024..]].concat(),
+            [&ones, &after[64..]].concat(),
+            after[1024..].to_vec(),
+            after[..after.len() - 2].to_vec(),
+        ] {
+            let damaged = [before, &ending].concat();
+            let is_refused = run(stream, &Recipe::default(), &damaged).is_err();
+            refusals += u32::from(is_refused);
+            for crop in &crops {
+                let expected = (!is_refused).then(|| run_on_whole(stream, crop, &damaged));
+                assert!(run(stream, crop, &damaged).ok() == expected, "{place}");
+            }
+        }
+    }
+    assert!(refusals >= 15, "{refusals}");
 }
 
 fn check_halves(stream: &Stream, sizes: &[[u16; 2]]) {

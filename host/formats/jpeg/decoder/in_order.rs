@@ -21,20 +21,7 @@ const STEPS_UNCHECKED: usize = 16;
 
 /// Makes the plan's [`window`](Plan::window).
 pub(super) fn decode(stream: &Stream, plan: &Plan) -> Result<Result<Frame, Doubt>> {
-    let ([_, skipped], window) = plan.window();
-    let rows = (skipped + window.mcus_along(1)) as usize;
-    let likely = 2 * rows * plan.scan.len().div_ceil(plan.layout.mcus_along(1) as usize);
-    if likely < plan.scan.len()
-        && let Ok(frame) = decode_from(stream, plan, likely)?
-    {
-        return Ok(Ok(frame));
-    }
-    decode_from(stream, plan, plan.scan.len())
-}
-
-/// Looks only at the first `len` bytes of the scan.
-fn decode_from(stream: &Stream, plan: &Plan, len: usize) -> Result<Result<Frame, Doubt>> {
-    let Some((data, stops)) = unstuff(plan, len) else {
+    let Some((data, stops)) = unstuff(plan) else {
         return Ok(Err(Doubt::Markers));
     };
     let (bytes, stops) = (stream.upload(&data)?, stream.upload(&stops)?);
@@ -97,6 +84,10 @@ fn decode_from(stream: &Stream, plan: &Plan, len: usize) -> Result<Result<Frame,
             break;
         }
     }
+    // Codes fall back into step after damage, so damage in the window shows only at the scan's end.
+    for _ in skipped + window.mcus_along(1)..plan.layout.mcus_along(1) {
+        read(1, levels.view_mut(), Doubts(raised.view_mut()))?;
+    }
     Ok(first_doubt(&raised)?.map_or(Ok(planes.frame), Err))
 }
 
@@ -121,12 +112,15 @@ fn most_bits(plan: &Plan) -> [u32; 4] {
     [u32::MAX, fitting(luma), u32::MAX, fitting(chroma)]
 }
 
-/// The data in the scan's first `len` bytes, and the bit at which each restart interval ends. `None` unless the restart
+/// The scan's data, and the bit at which each restart interval ends. `None` unless the restart
 /// markers are those that the header promises.
-fn unstuff(plan: &Plan, len: usize) -> Option<(Vec<u8>, Vec<u32>)> {
-    let (mut data, mut stops) = (Vec::with_capacity(len + SLACK as usize), Vec::new());
+fn unstuff(plan: &Plan) -> Option<(Vec<u8>, Vec<u32>)> {
+    let (mut data, mut stops) = (
+        Vec::with_capacity(plan.scan.len() + SLACK as usize),
+        Vec::new(),
+    );
     let intervals = plan.layout.mcus().div_ceil(plan.layout.interval) as usize;
-    let mut rest = &plan.scan[..len];
+    let mut rest = plan.scan;
     loop {
         let (plain, marked) = rest.split_at(memchr::memchr(0xFF, rest).unwrap_or(rest.len()));
         data.extend_from_slice(plain);
@@ -150,9 +144,6 @@ fn unstuff(plan: &Plan, len: usize) -> Option<(Vec<u8>, Vec<u32>)> {
     let end = 8 * data.len() as u32;
     if stops.len() < intervals {
         stops.push(end);
-    }
-    if len < plan.scan.len() {
-        stops.resize(intervals, end);
     }
     data.resize(data.len() + SLACK as usize, 0);
     (stops.len() == intervals && stops.last() == Some(&end)).then_some((data, stops))

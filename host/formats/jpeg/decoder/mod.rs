@@ -56,7 +56,7 @@ impl Route {
 pub fn decode(stream: &Stream, plan: &Plan) -> Result<Result<Frame, Doubt>> {
     let route = Route::best(stream);
     let decoded = route.decode(stream, plan)?;
-    // The search may not settle, and it sees damage that is past the part.
+    // The search may not settle, where reading in order has no doubt.
     let may_differ = decoded.as_ref().is_err_and(|&doubt| doubt != Doubt::Detail);
     if route == Route::InOrder || plan.part == Part::Whole || !may_differ {
         return Ok(decoded);

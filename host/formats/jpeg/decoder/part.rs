@@ -3,7 +3,6 @@
 use warpix_gpu::jpeg::decode::layout::Layout;
 
 use super::Plan;
-use crate::formats::jpeg::marker;
 use crate::raster::Size;
 
 /// What to make of a file.
@@ -14,7 +13,7 @@ pub enum Part {
     /// The picture at half its width and height, to be reduced [`Part::LEAST_REDUCTION`] times or more
     /// in all. It is doubted where fine detail would make that differ from reducing the whole.
     Half,
-    /// A rectangle of the picture as it is stored. Damage in later rows may go unseen.
+    /// A rectangle of the picture as it is stored. The codes of all the rest are still read.
     Area {
         /// Its top left corner.
         corner: [u32; 2],
@@ -42,14 +41,11 @@ impl Plan<'_> {
                 let halves = |side: &u32| side.is_multiple_of(2) && *side >= LEAST_SIDE_TO_HALVE;
                 layout.components == 3 && layout.sampling[0] <= 2 && layout.size.iter().all(halves)
             }
-            // No scan holds an end marker, so a file that has one after its start was not cut off.
             Part::Area { corner, size } => {
                 let fits = |axis: usize, len: u32| {
                     len > 0 && corner[axis].saturating_add(len) <= layout.size[axis]
                 };
-                fits(0, size.width)
-                    && fits(1, size.height)
-                    && memchr::memmem::rfind(self.scan, &[0xFF, marker::EOI]).is_some()
+                fits(0, size.width) && fits(1, size.height)
             }
         };
         is_possible.then(|| Self {
