@@ -96,16 +96,12 @@ impl Destination {
         })
     }
 
-    /// A field that the template lacks, and in which two inputs differ.
+    /// A field that the template lacks, and in which two inputs differ. `{ext}` is never one: a
+    /// template without it has one format, and so one extension.
     pub(super) fn field_apart(&self, a: &Input, b: &Input) -> Option<&'static str> {
         let fields = [
             (Field::Stem, "{stem}", a.stem() != b.stem()),
             (Field::Dir, "{dir}", a.dir != b.dir),
-            (
-                Field::Ext,
-                "{ext}",
-                a.path.extension() != b.path.extension(),
-            ),
         ];
         let helps = |&(field, _, differs): &_| differs && !self.template.has(field);
         fields.into_iter().find(helps).map(|(_, name, _)| name)

@@ -111,7 +111,7 @@ fn a_collision_advises_only_a_field_that_would_help() {
     for (line, advice) in [
         ("x -o out/ --format png", "different folders"),
         ("x/a.png y/a.png -o out/", "different folders"),
-        ("x -o out/{stem}.png", "with {ext} in"),
+        ("x -o out/{stem}.png", "different folders"),
         (". -o out/{stem}.{ext}", "with {dir} in"),
         ("y -o out/all.{ext}", "with {stem} in"),
     ] {
