@@ -7,7 +7,7 @@ use warpix_kernel::glam::DMat3;
 use warpix_kernel::lanes::{Floats, Ints, LANES, Mask, Run};
 use warpix_kernel::prelude::*;
 
-use super::{SLIGHT_SHRINKING, coverage, over};
+use super::{coverage, over};
 use crate::surface::{BYTE_BIAS, Depth, Pixel, Source, Target, biased_byte};
 
 /// As many 8-bit RGB pixels as a quad holds.
@@ -27,6 +27,8 @@ pub struct Filter<'a> {
     pub pieces_per_pixel: u32,
     /// How far it reaches, in pixels.
     pub support: f32,
+    /// The shrinking at which it starts to widen.
+    pub widens_from: f32,
     /// How many times wider it may grow.
     pub widest: f32,
     /// Whether a pixel is either all source or all background.
@@ -78,7 +80,7 @@ impl Filter<'_> {
     /// The span around `place`, which is empty unless it is `wanted`.
     fn span(&self, place: Place, wanted: Mask) -> Span {
         // It catches up with the scale with no step, which could show as a seam.
-        let catching_up = place.scale * 2.0 - (2.0 * SLIGHT_SHRINKING - 1.0);
+        let catching_up = place.scale * 2.0 - (2.0 * self.widens_from - 1.0);
         let stretch = catching_up
             .at_most(place.scale.clamp(1.0, self.widest))
             .at_least(Floats::splat(1.0));

@@ -12,10 +12,6 @@ use warpix_kernel::prelude::*;
 
 use crate::surface::Pixel;
 
-/// Up to this many times smaller, as in a deskew or a slight shear, a warp keeps its filter as it is.
-/// Widening would change next to nothing, and cost a tap more along each axis.
-pub const SLIGHT_SHRINKING: f32 = 1.02;
-
 /// How much of an output pixel the source covers along one axis. Its centre is `after` the source's
 /// start and `before` its end, and `density` output pixels span one of the source's.
 #[device]

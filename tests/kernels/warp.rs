@@ -44,10 +44,10 @@ fn reference(
                 _ => (inside / scale + 0.5).clamp(0.0, 1.0),
             };
             covered *= share(centre) + share(sides[axis] - centre) - 1.0;
-            let stretch = if filter == Filter::Nearest {
-                1.0
-            } else {
-                scale.min(2.0 * scale - 1.04).max(1.0)
+            let stretch = match filter {
+                Filter::Nearest => 1.0,
+                Filter::Box => scale.max(1.0),
+                _ => scale.min(2.0 * scale - 1.04).max(1.0),
             };
             let near =
                 (centre - 3.0 * stretch - 1.0) as i64..=(centre + 3.0 * stretch + 1.0) as i64;

@@ -5,7 +5,7 @@ use warpix_kernel::lanes::LANES_ON;
 use warpix_kernel::{Quad, cast};
 use warpix_runtime::{Buffer, Items};
 
-use super::{MOST_SHRINKING, Mapping};
+use super::{MOST_SHRINKING, Mapping, SLIGHT_SHRINKING};
 use crate::frame::Frame;
 use crate::ops::surface::{source_in_place, target};
 use crate::ops::{Context, Filter, Result};
@@ -64,6 +64,12 @@ pub(super) fn launch(
         first_pieces: table.first_pieces,
         pieces_per_pixel: pieces_per_pixel(chosen),
         support: chosen.support() as f32,
+        // A box that is too narrow would skip pixels.
+        widens_from: if chosen == Filter::Box {
+            1.0
+        } else {
+            SLIGHT_SHRINKING as f32
+        },
         widest: if copies { 1.0 } else { MOST_SHRINKING as f32 },
         hard_outline: copies,
     };

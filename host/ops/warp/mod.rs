@@ -29,6 +29,10 @@ struct Mapping {
 /// How many times smaller a warp may make an image. The filter stops widening there.
 const MOST_SHRINKING: f64 = 64.0;
 
+/// Up to this many times smaller, as in a deskew or a slight shear, a warp keeps a smooth filter as it is.
+/// Widening would change next to nothing, and cost a tap more along each axis.
+const SLIGHT_SHRINKING: f64 = 1.02;
+
 numeric_operation! {
     /// Turns an image clockwise, on a canvas that just holds it. Right angles only move pixels.
     Rotate, ROTATE = "rotate" "DEGREES", "Turn clockwise, on a canvas that grows to hold the image",

@@ -5,12 +5,11 @@ use std::f64::consts::PI;
 
 use glam::{DMat3, DVec2, DVec3};
 use warpix_gpu::surface::BYTE_BIAS;
-use warpix_gpu::warp::SLIGHT_SHRINKING;
 use warpix_gpu::warp::tiled::{FRACTION_BITS, Plan, TERMS, Texel, terms, warp};
 use warpix_kernel::Quad;
 use warpix_runtime::Blocks;
 
-use super::{Mapping, scales};
+use super::{Mapping, SLIGHT_SHRINKING, scales};
 use crate::frame::Frame;
 use crate::ops::dispatch::with_const;
 use crate::ops::surface::{source_in_place, target};
@@ -24,7 +23,7 @@ pub(super) fn suits(filter: Filter, to_source: DMat3) -> bool {
     let is_affine = to_source.row(2).truncate() == DVec2::ZERO;
     is_affine
         && filter.support() >= 1.0
-        && scales(to_source, DVec3::Z).max_element() <= SLIGHT_SHRINKING.into()
+        && scales(to_source, DVec3::Z).max_element() <= SLIGHT_SHRINKING
 }
 
 pub(super) fn launch(
