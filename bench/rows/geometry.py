@@ -50,6 +50,10 @@ def pad(source, _, out):
     npp_function("CopyConstBorder_8u_C3R")(*plane(source), size(source), *plane(out), size(out), 250, 0, white)
 
 
+def cv_pad(cv, x):
+    return cv.copymakeborder(x, cv.Border.CONSTANT, [255] * 3, top=250, bottom=250, left=0, right=0)
+
+
 def crop(source, _, out):
     npp_function("Copy_8u_C3R")(*plane(source[501:, 1001:]), *plane(out), size(out))
 
@@ -74,12 +78,14 @@ def trim(frames):
 ROWS = [
     warp("Rotate 10 degrees", ROTATION, "cubic"),
     warp("Rotate 10 degrees", ROTATION, "linear"),
+    # Neither peer warps with Lanczos, which is our default.
+    Row("Rotate 10 degrees, Lanczos3, on a larger canvas", "rotate=10", []),
     warp("Shear", [[1, 0.1, 0], [0, 1, 0], [0, 0, 1]], "cubic"),
     # warpix widens its filter where this shrinks, and the peers don't.
     warp("Perspective", [[1.1, 0.1, -200], [0.02, 1.15, -100], [1e-5, 2e-5, 1]], "cubic"),
     flip("Flip left and right", "h", 1, 1),
     flip("Flip top and bottom", "v", 0, 0),
-    Row("Pad to 6000x4500", "pad=6000x4500", [npp(pad, (4500, 6000, 3), limit=0)]),
+    Row("Pad to 6000x4500", "pad=6000x4500", [npp(pad, (4500, 6000, 3), limit=0), cv_cuda(cv_pad, limit=0)]),
     Row("Crop to 4000x3000", "crop=4000x3000+1001+501", [npp(crop, (3000, 4000, 3), limit=0)], varied=False),
     Row("Trim", "trim=", [Peer("NPP and PyTorch", trim, limit=0)], source=framed),
 ]

@@ -30,12 +30,10 @@ def twist(rows):
     return lambda source, _, out: npp_function("ColorTwist32f_8u_C3R")(*plane(source), *plane(out), size(source), matrix)
 
 
-def cv_twist(frames):
-    import cvcuda
-
-    rows = torch.tensor([[*row, 0] for row in SATURATE], device="cuda")
-    tensor, matrix = cvcuda.as_tensor(frames, "NHWC"), cvcuda.as_tensor(rows, "HW")
-    return lambda: cvcuda.color_twist(tensor, matrix)
+def matrix(name, steps, rows):
+    """NPP truncates where warpix rounds."""
+    on_gpu = torch.tensor([[*row, 0] for row in rows], device="cuda")
+    return Row(name, steps, [npp(twist(rows), limit=0.6), cv_cuda(lambda cv, x: cv.color_twist(x, cv.as_tensor(on_gpu, "HW")))])
 
 
 def gray(source, _, out):
@@ -118,12 +116,12 @@ ROWS = [
     line("Brightness", "brightness=1.2", 1.2, 0),
     line("Contrast", "contrast=1.2", 1.2, -0.1),
     line("Levels", "levels=0.1,0.9", 1.25, -0.125),
-    Row("Gamma", "gamma=2.2", [npp(palette(lambda level: level ** (1 / 2.2)))]),
+    Row("Gamma", "gamma=2.2", [npp(palette(lambda level: level ** (1 / 2.2))), cv_cuda(lambda cv, x: cv.gamma_contrast(x, 1 / 2.2))]),
     Row("Invert", "invert=", [npp(invert, limit=0), cv_cuda(lambda cv, x: cv.invert(x), limit=0)]),
-    # NPP truncates where warpix rounds.
-    Row("Colour matrix", "saturation=1.3", [npp(twist(SATURATE), limit=0.6), Peer("CV-CUDA", cv_twist)]),
-    Row("Hue", "hue=20", [npp(twist(hue_matrix(20)), limit=0.6)]),
-    Row("Grey", "gray=", [npp(gray, (4000, 6000, 1), limit=0.6)]),
+    matrix("Colour matrix", "saturation=1.3", SATURATE),
+    matrix("Hue", "hue=20", hue_matrix(20)),
+    # CV-CUDA's grey has Rec. 601's weights.
+    Row("Grey", "gray=", [npp(gray, (4000, 6000, 1), limit=0.6), cv_cuda(lambda cv, x: cv.cvtcolor(x, cv.ColorConversion.RGB2GRAY), limit=8)]),
     Row("Threshold", "threshold=0.5", [npp(threshold, (4000, 6000, 1), limit=1)]),
     Row("Flatten, RGBA8", "flatten=", [npp(flatten, (4000, 6000, 3), limit=0.6)], ("--background=black",), source=with_alpha, varied=False),
     Row("Five per-pixel operations", FIVE, []),

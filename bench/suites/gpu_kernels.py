@@ -47,7 +47,9 @@ def run(setup):
                 table.problems.append(f"{row.name}, {peer.name}: {error!r:.200}")
         if timed:
             theirs, name, difference = min(timed)
-            table.add(row.name, f"{ours:.3f}", name, f"{theirs:.3f}", f"{theirs / ours:.1f}x", difference)
+            # A crop launches nothing.
+            gain = f"{theirs / ours:.1f}x" if ours > 0.001 else ""
+            table.add(row.name, f"{ours:.3f}", name, f"{theirs:.3f}", gain, difference)
         else:
             table.add(row.name, f"{ours:.3f}", "none", "", "", "")
     return table
