@@ -1,5 +1,7 @@
 //! The profiles that warpix makes itself.
 
+use std::sync::LazyLock;
+
 use moxcms::{
     Chromaticity, CicpProfile, ColorPrimaries, ColorProfile, LocalizableString, ProfileText,
     ToneReprCurve, Xyz,
@@ -10,7 +12,10 @@ use super::Profile;
 impl Profile {
     /// sRGB.
     pub fn srgb() -> Self {
-        write(ColorProfile::new_srgb(), "sRGB", None).expect("sRGB can be written")
+        static SRGB: LazyLock<Profile> = LazyLock::new(|| {
+            write(ColorProfile::new_srgb(), "sRGB", None).expect("sRGB can be written")
+        });
+        SRGB.clone()
     }
 
     /// Display P3.

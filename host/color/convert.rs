@@ -3,7 +3,7 @@
 use moxcms::{CmsError, Layout, TransformExecutor, TransformOptions};
 use rayon::prelude::*;
 
-use super::{MatrixSpace, Profile, ProfileError, Result};
+use super::{MatrixSpace, Profile, ProfileError, Result, ToneCurve};
 use crate::{
     pixels::{self, Sample},
     raster::{Channels, Depth, Raster},
@@ -105,10 +105,9 @@ pub(crate) fn matrix_spaces(from: Option<&Profile>, to: &Profile) -> Option<[Mat
         &target.lut_b_to_a_colorimetric,
         &target.lut_b_to_a_saturation,
     ];
-    tables
-        .iter()
-        .all(|table| table.is_none())
-        .then_some([from.matrix_space()?, to.matrix_space()?])
+    let spaces = [from.matrix_space()?, to.matrix_space()?];
+    let rises = spaces[1].curves.iter().all(ToneCurve::rises);
+    (rises && tables.iter().all(|table| table.is_none())).then_some(spaces)
 }
 
 /// The profile's own curves decide, as they do in other colour engines.

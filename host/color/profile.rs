@@ -40,6 +40,14 @@ impl Profile {
                 "only RGB and grey profiles can be converted to".into(),
             ));
         }
+        if profile
+            .matrix_space()
+            .is_some_and(|space| !space.holds_colors())
+        {
+            return Err(ProfileError(
+                "a tone curve is flat or falls, or its primaries don't span a gamut".into(),
+            ));
+        }
         Ok(profile)
     }
 

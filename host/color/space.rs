@@ -54,6 +54,16 @@ impl MatrixSpace {
             .v
     }
 
+    /// Whether it can be converted to: white is lighter than black, and the matrix has an inverse.
+    pub(super) fn holds_colors(&self) -> bool {
+        let brightens = |curve: &ToneCurve| curve.to_linear(1.0) - curve.to_linear(0.0) > 1e-3;
+        glam::DMat3::from_cols_array_2d(&self.to_xyz)
+            .determinant()
+            .abs()
+            > 1e-6
+            && self.curves.iter().all(brightens)
+    }
+
     /// Whether it is sRGB, within the rounding by which sRGB's many profiles differ.
     pub fn is_srgb(&self) -> bool {
         let srgb = Self::srgb();
@@ -114,6 +124,17 @@ impl ToneCurve {
                 Shape::Power([g, a, b, c, d, e, f].map(f64::from))
             }
         }))
+    }
+
+    /// Whether it is a formula, and so has no corners between a table's entries.
+    pub(crate) fn is_formula(&self) -> bool {
+        matches!(self.0, Shape::Power(_))
+    }
+
+    /// Whether it rises as it should, which a profile can't promise.
+    pub(super) fn rises(&self) -> bool {
+        let light = |level: u8| self.to_linear(f64::from(level) / 255.0);
+        (0..=255).map(light).is_sorted() && light(0) < light(255)
     }
 
     /// The light that `stored` stands for.

@@ -7,7 +7,7 @@ use warpix_gpu::recolor::Mix;
 use super::color_space::ColorSpace;
 use super::recolor::recolor_integers;
 use super::{Context, Operation, Result};
-use crate::color::{self, Profile};
+use crate::color::{self, Profile, ToneCurve};
 use crate::frame::Frame;
 use crate::raster::Depth;
 
@@ -23,8 +23,21 @@ struct Plan {
 }
 
 impl Plan {
-    fn new(from: Option<&Profile>, to: &Profile) -> Option<Self> {
+    fn new(from: Option<&Profile>, to: &Profile, depth: Depth) -> Option<Self> {
         let [from, to] = color::matrix_spaces(from, to)?;
+        let is_smooth = || {
+            from.curves
+                .iter()
+                .chain(&to.curves)
+                .all(ToneCurve::is_formula)
+        };
+        match depth {
+            Depth::U8 => {}
+            // The kernel's cubic pieces can't follow a table to 16 bits.
+            Depth::U16 if is_smooth() => {}
+            // Nor may it clip floats.
+            _ => return None,
+        }
         let rows = from
             .matrix_to(&to)
             .map(|row| row.map(|weight| weight as f32));
@@ -46,12 +59,11 @@ impl Operation for ToProfile {
         if is_rgb && color::is_same_space(from.as_ref(), Some(&self.0)) {
             return Ok(frame.share()?);
         }
-        // The kernels clip, which floats must not be.
-        if is_rgb && pixel.channels.has_color() && pixel.depth != Depth::F32 {
-            let profiles = (from.clone(), self.0.clone());
-            if let Some(plan) =
-                &*context.table(profiles, |_, (from, to)| Ok(Plan::new(from.as_ref(), to)))?
-            {
+        if is_rgb && pixel.channels.has_color() {
+            let profiles = (from.clone(), self.0.clone(), pixel.depth);
+            if let Some(plan) = &*context.table(profiles, |_, (from, to, depth)| {
+                Ok(Plan::new(from.as_ref(), to, *depth))
+            })? {
                 return recolor_integers(context, frame, plan.mix, plan.spaces.clone());
             }
         }

@@ -18,7 +18,7 @@ pub use recipe::{Forecast, Recipe, Step};
 use std::borrow::Cow;
 
 use crate::device::{Device, Stream};
-use crate::formats::{self, Format, Header, Orientation, Profile, jpeg};
+use crate::formats::{self, Format, Header, MetadataPolicy, Orientation, Profile, jpeg};
 use crate::ops::{Context, Operation, Resize};
 use crate::raster::Size;
 use error::contain_panic;
@@ -135,7 +135,15 @@ impl<'a> Pipeline<'a> {
         finish(self, picture)
     }
 
-    fn encode(&mut self, picture: Picture, format: Format) -> Result<Encoded> {
+    fn encode(&mut self, mut picture: Picture, format: Format) -> Result<Encoded> {
+        // The format would convert a picture that loses its profile too, but only on the host.
+        let has_profile = picture.pages.iter().any(|page| page.profile.is_some());
+        if has_profile
+            && format == Format::Jpeg
+            && self.recipe.encode.metadata == MetadataPolicy::None
+        {
+            picture = picture.map(|page| page.converted(&mut self.context, &Profile::srgb()))?;
+        }
         Ok(Encoded {
             size: picture.pages[0].pixels.size(),
             bytes: codec::encode(&mut self.encoder, picture, format, &self.recipe.encode)?,

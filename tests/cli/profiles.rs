@@ -63,3 +63,28 @@ fn a_lab_shift_honours_a_profile_of_look_up_tables() {
     let brown = RgbImage::from_pixel(8, 8, Rgb([26, 40, 78]));
     assert_tinted(brown.into(), swapped, [191, 85, 92]);
 }
+
+#[device_test]
+fn a_jpeg_without_its_profile_keeps_its_look() {
+    let sandbox = Sandbox::with(&[]);
+    let orange = RgbImage::from_pixel(16, 16, Rgb([240, 120, 30]));
+    orange.save(sandbox.path("a.png")).unwrap();
+    sandbox.run("a.png -o wide.png --to-profile p3").exits(0);
+    sandbox
+        .run("wide.png -o b.jpg --metadata none --quality 100")
+        .exits(0);
+    let color = |name| sandbox.image(name).into_rgb8()[(8, 8)].0;
+    let is_orange = |color: [u8; 3]| {
+        color
+            .iter()
+            .zip([240, 120, 30])
+            .all(|(a, b)| a.abs_diff(b) <= 3)
+    };
+    assert!(!is_orange(color("wide.png")) && is_orange(color("b.jpg")));
+    assert!(
+        !sandbox
+            .read("b.jpg")
+            .windows(11)
+            .any(|bytes| bytes == b"ICC_PROFILE")
+    );
+}

@@ -2,7 +2,7 @@
 
 use glam::{DMat3, DVec3};
 use moxcms::{ColorProfile, ToneReprCurve};
-use warpix::color::Profile;
+use warpix::color::{Profile, ProfileError};
 use warpix::device::Stream;
 use warpix::frame::Frame;
 use warpix::ops::{Context, Operation, Settings, ToProfile};
@@ -87,6 +87,40 @@ fn is_within_a_level_of_the_definition(stream: &Stream) {
             );
         }
     }
+}
+
+/// sRGB's primaries, with a table as each curve.
+fn with_table(table: Vec<u16>) -> Result<Profile, ProfileError> {
+    let (mut profile, curve) = (ColorProfile::new_srgb(), Some(ToneReprCurve::Lut(table)));
+    (profile.red_trc, profile.green_trc, profile.blue_trc) = (curve.clone(), curve.clone(), curve);
+    Profile::parse(profile.encode().unwrap())
+}
+
+#[device_test(cpu, gpu)]
+fn follows_tables_that_have_corners(stream: &Stream) {
+    let linear = with_table(vec![0, 65535]).unwrap();
+    let cornered = with_table(vec![0, 4369, 8738, 65535]).unwrap();
+    let corner = |stored: f64| (0.2 * stored).max(2.6 * stored - 1.6);
+    for depth in [Depth::U8, Depth::U16] {
+        let source = noise(Size::new(45, 19), PixelType::new(Channels::Rgb, depth));
+        let expected = Plain::from(&source)
+            .map_color(|_, _, color| color.iter().copied().map(corner).collect());
+        assert_within(
+            1.0,
+            &convert(stream, &source, Some(&cornered), &linear),
+            &expected,
+            "a table",
+        );
+    }
+}
+
+#[device_test]
+fn a_target_that_holds_no_colors_is_refused() {
+    assert!(with_table(vec![9; 4]).is_err());
+    assert!(with_table(vec![65535, 0]).is_err());
+    let mut flat = ColorProfile::new_srgb();
+    flat.red_colorant = flat.green_colorant;
+    assert!(Profile::parse(flat.encode().unwrap()).is_err());
 }
 
 #[device_test(cpu, gpu)]

@@ -1,6 +1,6 @@
 //! WebP. The chunks are read and written here, and the pixels by libwebp, which is built in.
-//! Only lossless photographs have an encoder of their own, in [`photo`], and large ones a decoder,
-//! in [`rows`].
+//! Lossless photographs and detailed [`alpha`] have an encoder of their own, in [`photo`], and large
+//! lossless files a decoder, in [`rows`].
 
 mod alpha;
 mod libwebp;
