@@ -7,7 +7,7 @@ use image::{DynamicImage, RgbImage};
 use warpix::device::Stream;
 use warpix::formats::Format;
 use warpix::formats::jpeg::Markers;
-use warpix::formats::jpeg::decoder::{Doubt, Part, Plan, Route};
+use warpix::formats::jpeg::decoder::{self, Doubt, Part, Plan, Route};
 use warpix::ops::{Filter, Gravity};
 use warpix::raster::{Raster, Size};
 use warpix::{Pipeline, Recipe};
@@ -20,18 +20,16 @@ use crate::pictures::{Picture, SAMPLINGS, mean_difference};
 /// Large enough for the pipeline to take a shortcut, with sides that end within a block.
 const SIZE: [u16; 2] = [606, 426];
 
-/// What the kernels make of `part`, by each route that suits the device.
+/// What the kernels make of `part`. The parallel route must agree, if it settles.
 pub fn decode(stream: &Stream, file: &[u8], part: Part) -> Result<Raster, Doubt> {
     let plan = Plan::new(&Markers::read(file).unwrap()).unwrap();
-    let by = |route: Route| {
-        let decoded = route.decode(stream, &plan.only(part).unwrap()).unwrap();
-        decoded.map(|frame| frame.download().unwrap())
-    };
-    let best = by(Route::best(stream));
-    if !stream.device().is_gpu() {
-        let parallel = by(Route::Parallel);
-        assert!(parallel == best || parallel == Err(Doubt::Unsettled));
-    }
+    let plan = plan.only(part).unwrap();
+    let [best, parallel] = [
+        decoder::decode(stream, &plan),
+        Route::Parallel.decode(stream, &plan),
+    ]
+    .map(|decoded| decoded.unwrap().map(|frame| frame.download().unwrap()));
+    assert!(parallel == best || parallel == Err(Doubt::Unsettled));
     best
 }
 
