@@ -1,8 +1,9 @@
-//! Finds a plain border, and paints one.
+//! Finds a plain border, and adds one.
 
-use warpix_kernel::lanes::{Floats, Ints, LANES, Mask};
+use warpix_kernel::lanes::{Floats, Ints, LANES, LANES_ON, Mask};
 use warpix_kernel::prelude::*;
 
+use crate::flip::shifted;
 use crate::surface::{Samples, Source};
 
 /// Groups of four samples across, and rows down, that a block of [`find_content`] looks at.
@@ -106,8 +107,43 @@ fn differences(
     [marked_columns, marked_rows]
 }
 
-/// Writes one quad of rows that repeat `pattern`, whose 48 bytes are whole pixels of any type.
+/// Quads in a pattern: its period, from which any lane can start.
+pub const PATTERN_QUADS: usize = (PERIOD + LANES_ON.cpu) as usize;
+
+/// Where an image lies on a canvas. Columns are counted in bytes.
+#[derive(Clone, Copy, Portable)]
+#[repr(C)]
+pub struct Place {
+    /// Its first column.
+    pub left: i32,
+    /// The column after its last.
+    pub right: i32,
+    /// Its first row.
+    pub top: u32,
+    /// From a column of the canvas to the same byte in the image's rows.
+    pub shift: i32,
+}
+
+/// Puts `source` on a canvas whose rows repeat `pattern`. A lane writes one quad.
 #[kernel]
-pub fn fill(at: Index, pattern: In<Quad>, out: Out2d<u8>) {
-    out.cast().set(at.x, at.y, pattern.get(at.x % 3));
+pub fn extend(at: Index, source: In2d<Quad>, place: Place, pattern: In<Quad>, out: Out2d<Quad>) {
+    let (first, y) = (at.x * LANES, at.y.wrapping_sub(place.top));
+    let mut words = pattern.get_lanes(first % PERIOD, 1);
+    if y < source.height() {
+        let (quads, row) = (Ints::numbers() + first as i32, source.row(y));
+        // What lies past either end of the row is masked.
+        let [low, high] = array(|k| row.gather_clamped(quads + ((place.shift >> 4) + k as i32)));
+        let image = shifted(low, high, place.shift as u32 % 16);
+        let (before, after) = (
+            Ints::splat(place.left - 1) - quads * 16,
+            Ints::splat(place.right) - quads * 16,
+        );
+        unrolled::<16>(|byte| {
+            let (word, column) = (byte / 4, Ints::splat(byte as i32));
+            let inside = before.less(column) & column.less(after);
+            let taken = words[word].pick_bytes(image[word], 0x3210 + (4 << (byte % 4 * 4)));
+            words[word] = inside.select(taken, words[word]);
+        });
+    }
+    out.row(at.y).set_lanes(first, 1, words);
 }

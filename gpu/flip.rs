@@ -111,7 +111,7 @@ fn mirrored<Unit, const C: usize>(group: &[Words; C], word: usize) -> Ints {
 
 /// The sixteen bytes from byte `skipped` of `low` on, which end in `high`.
 #[device]
-fn shifted(low: Words, high: Words, skipped: u32) -> Words {
+pub(crate) fn shifted(low: Words, high: Words, skipped: u32) -> Words {
     let words: [Ints; 8] = cast([low, high]);
     // A choice between values, and not between places, keeps the words in registers.
     let pick = |bit: u32, stay: Ints, moved: Ints| if skipped & bit == 0 { stay } else { moved };

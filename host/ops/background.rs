@@ -1,10 +1,12 @@
 //! The background of operations that add area.
 
-use warpix_gpu::border::fill;
+use warpix_gpu::border::{self, PATTERN_QUADS, Place};
 use warpix_kernel::Quad;
+use warpix_kernel::lanes::LANES_ON;
 use warpix_runtime::Items;
 
 use super::channels::with_channels;
+use super::surface::source_in_place;
 use super::{Context, Result};
 use crate::frame::Frame;
 use crate::raster::{Channels, Depth, Size};
@@ -42,18 +44,31 @@ pub(super) fn extend(context: &mut Context, frame: &Frame, size: Size) -> Result
             Depth::U16 => ((sample * 65535.0).round() as u16).to_ne_bytes().into(),
             Depth::F32 => sample.to_ne_bytes().into(),
         });
-        let bytes: Vec<u8> = bytes.cycle().take(3 * size_of::<Quad>()).collect();
-        let quads: [[u32; 4]; 3] = bytemuck::pod_read_unaligned(&bytes);
+        let bytes: Vec<u8> = bytes
+            .cycle()
+            .take(PATTERN_QUADS * size_of::<Quad>())
+            .collect();
+        let quads: [[u32; 4]; PATTERN_QUADS] = bytemuck::pod_read_unaligned(&bytes);
         Ok(stream.upload(&quads.map(Quad))?)
     })?;
 
     let mut out = Frame::new(stream, size, pixel)?;
-    let grid = Items::new_2d(
-        (size.width * pixel.bytes() as u32).div_ceil(16),
-        size.height,
-    );
-    stream.launch(grid, fill(pattern.view(), out.view_mut()))?;
-    let corner = context.settings.gravity.place(frame.size(), size, 0);
-    out.paste(&frame, corner.map(|at| at as u32))?;
+    let (source, in_bytes) = (source_in_place(&frame), |x: u32| {
+        (x * pixel.bytes() as u32) as i32
+    });
+    let [left, top] = context
+        .settings
+        .gravity
+        .place(frame.size(), size, 0)
+        .map(|at| at as u32);
+    let place = Place {
+        left: in_bytes(left),
+        right: in_bytes(left + frame.size().width),
+        top,
+        shift: in_bytes(source.format.left) - in_bytes(left),
+    };
+    let across = (in_bytes(size.width) as u32).div_ceil(16 * stream.pick(LANES_ON));
+    let kernel = border::extend(source.rows, place, pattern.view(), out.view_mut().cast());
+    stream.launch(Items::new_2d(across, size.height), kernel)?;
     Ok(out)
 }
