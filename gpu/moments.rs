@@ -17,8 +17,6 @@ use crate::sample::Sample;
 pub const WORDS: usize = 384;
 /// A patch's greatest height.
 pub const MOST_ROWS: u32 = 128;
-/// Words that a thread loads before it uses any.
-const BATCH: usize = 8;
 /// A patch's columns are first added up to this many, which are whole pixels too.
 const TOTALS: u32 = 48;
 
@@ -174,7 +172,7 @@ pub fn moments<S: Sample, const SUBTRACTS: bool>(
         }
         let (x, mut wholes) = (item * LANES, [Whole::none(); 4]);
         let mut floats: Run<Moments> = array(|lane| Moments::none(pivot(x + lane as u32)));
-        walk_down(ours, theirs, item, |a, b| {
+        let add = |a: Ints, b: Ints| {
             if S::BITS == 32 {
                 return unrolled::<{ LANES as usize }>(|lane| {
                     let (a, b) = (a.as_floats().lane(lane), b.as_floats().lane(lane));
@@ -196,7 +194,11 @@ pub fn moments<S: Sample, const SUBTRACTS: bool>(
                     });
                 }
             });
-        });
+        };
+        match SUBTRACTS || S::BITS == 32 {
+            true => walk_down::<8>(ours, theirs, item, add),
+            false => walk_down::<16>(ours, theirs, item, add),
+        }
         for (lane, floats) in floats.into_iter().enumerate() {
             unrolled::<4>(|k| {
                 if k < S::PER_WORD {
@@ -222,9 +224,15 @@ pub fn moments<S: Sample, const SUBTRACTS: bool>(
     });
 }
 
-/// Visits the words of column `x` of two patches of one size, from the top.
+/// Visits the words of column `x` of two patches of one size, from the top. It loads `BATCH` of each
+/// before it uses any, so that their waits overlap.
 #[device]
-fn walk_down(a: In2d<Ints>, b: In2d<Ints>, x: u32, mut visit: impl FnMut(Ints, Ints)) {
+fn walk_down<const BATCH: usize>(
+    a: In2d<Ints>,
+    b: In2d<Ints>,
+    x: u32,
+    mut visit: impl FnMut(Ints, Ints),
+) {
     let height = a.height();
     let (a, b) = (a.column(x, 0, height), b.column(x, 0, height));
     for batch in 0..height / BATCH as u32 {
