@@ -7,6 +7,7 @@ use crate::curve::{self, CUBIC, TO_BYTE};
 use crate::lab::Shift;
 use crate::pixelwise::map_pixels;
 use crate::sample::Sample;
+use crate::surface::finite;
 
 /// What becomes of linear red, green and blue.
 pub trait LightMap: Portable {
@@ -114,6 +115,51 @@ pub fn recolor_deep<M: LightMap, S: Sample, const C: usize>(
                 curve::cubic(tables[3 + channel], changed[channel].clamp(0.0, 1.0))
             };
             with_alpha(pixel, array(|channel| S::bits(clipped(channel) * S::FULL)))
+        },
+    );
+}
+
+/// A tone curve as ICC's formula: `(a x + b)^g + e` from `d` up, and `c x + f` below.
+#[derive(Clone, Copy, Portable)]
+#[repr(C)]
+pub struct Formula {
+    /// g, a, b, c, d, e and f.
+    pub numbers: [f32; 7],
+}
+
+#[device]
+impl Formula {
+    /// Below zero, it is its own mirror image.
+    fn apply(self, value: Floats) -> Floats {
+        let ([_, a, b, c, d, e, f], x) = (array(|k| Floats::splat(self.numbers[k])), value.abs());
+        let curved = curve::power(x.fma(a, b).clamp(0.0, f32::MAX), self.numbers[0]) + e;
+        let size = x.less(d).select(x.fma(c, f), curved).clamp(0.0, f32::MAX);
+        (size.as_ints() | value.as_ints() & i32::MIN).as_floats()
+    }
+}
+
+/// Changes the primaries of float RGB or RGBA. Tables would end somewhere, and so clip.
+#[kernel(C in [3, 4])]
+pub fn remix_floats<const C: usize>(
+    block: &mut Block,
+    source: In2d<u8>,
+    to_linear: [Formula; 3],
+    mix: Mix,
+    to_stored: [Formula; 3],
+    out: Out2d<u8>,
+) {
+    map_pixels::<f32, C>(
+        block,
+        source.cast().flatten(),
+        out.cast().flatten(),
+        |pixel| {
+            let linear =
+                array(|channel| to_linear[channel].apply(finite(pixel[channel].as_floats())));
+            let mixed = mix.apply::<true>(linear);
+            with_alpha(
+                pixel,
+                array(|channel| f32::bits(to_stored[channel].apply(finite(mixed[channel])))),
+            )
         },
     );
 }

@@ -126,9 +126,32 @@ impl ToneCurve {
         }))
     }
 
-    /// Whether it is a formula, and so has no corners between a table's entries.
-    pub(crate) fn is_formula(&self) -> bool {
-        matches!(self.0, Shape::Power(_))
+    /// ICC's seven numbers, unless it is a table.
+    pub(crate) fn formula(&self) -> Option<[f64; 7]> {
+        match self.0 {
+            Shape::Power(numbers) => Some(numbers),
+            Shape::Table(_) => None,
+        }
+    }
+
+    /// The same for its inverse, which has the same form.
+    pub(crate) fn inverse_formula(&self) -> Option<[f64; 7]> {
+        let [g, a, b, c, d, e, f] = self.formula()?;
+        let scale = a.powf(-g);
+        let [slope, knee] = if c > 0.0 {
+            [c.recip(), c * d + f]
+        } else {
+            [0.0; 2]
+        };
+        Some([
+            g.recip(),
+            scale,
+            -e * scale,
+            slope,
+            knee,
+            -b / a,
+            -f * slope,
+        ])
     }
 
     /// Whether it rises as it should, which a profile can't promise.

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use warpix_gpu::pixelwise::GROUPS;
-use warpix_gpu::recolor::{self, LightMap};
+use warpix_gpu::recolor::{self, Formula, LightMap, Mix};
 use warpix_gpu::sample::Sample;
 use warpix_runtime::Blocks;
 
@@ -50,6 +50,20 @@ pub(super) fn recolor_deep<M: LightMap, S: Sample>(
     let mut out = Frame::new(frame.stream(), frame.size(), frame.pixel_type())?;
     with_const!(frame.pixel_type().channels.count(), C in [3, 4] => {
         let kernel = recolor::recolor_deep::<M, S, C>(frame.view(), map, curves.view(), out.view_mut());
+        frame.stream().launch(grid(frame), kernel)
+    })?;
+    Ok(out)
+}
+
+/// `frame` has floats, which are not clipped.
+pub(super) fn remix_floats(
+    frame: &Frame,
+    mix: Mix,
+    [from, to]: [[Formula; 3]; 2],
+) -> Result<Frame> {
+    let mut out = Frame::new(frame.stream(), frame.size(), frame.pixel_type())?;
+    with_const!(frame.pixel_type().channels.count(), C in [3, 4] => {
+        let kernel = recolor::remix_floats::<C>(frame.view(), from, mix, to, out.view_mut());
         frame.stream().launch(grid(frame), kernel)
     })?;
     Ok(out)

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use warpix_gpu::recolor::Mix;
+use warpix_gpu::recolor::{Formula, Mix};
 
 use super::color_space::ColorSpace;
-use super::recolor::recolor_integers;
+use super::recolor::{recolor_integers, remix_floats};
 use super::{Context, Operation, Result};
 use crate::color::{self, Profile, ToneCurve};
 use crate::frame::Frame;
@@ -20,34 +20,44 @@ pub struct ToProfile(pub Profile);
 struct Plan {
     mix: Mix,
     spaces: [Arc<ColorSpace>; 2],
+    /// To linear light and back, unless a curve is a table.
+    formulas: Option<[[Formula; 3]; 2]>,
 }
 
 impl Plan {
-    fn new(from: Option<&Profile>, to: &Profile, depth: Depth) -> Option<Self> {
+    fn new(from: Option<&Profile>, to: &Profile) -> Option<Self> {
         let [from, to] = color::matrix_spaces(from, to)?;
-        let is_smooth = || {
-            from.curves
-                .iter()
-                .chain(&to.curves)
-                .all(ToneCurve::is_formula)
-        };
-        match depth {
-            Depth::U8 => {}
-            // The kernel's cubic pieces can't follow a table to 16 bits.
-            Depth::U16 if is_smooth() => {}
-            // Nor may it clip floats.
-            _ => return None,
-        }
         let rows = from
             .matrix_to(&to)
             .map(|row| row.map(|weight| weight as f32));
-        rows.as_flattened()
-            .iter()
-            .all(|weight| weight.is_finite())
-            .then(|| Self {
-                mix: Mix { rows },
-                spaces: [from, to].map(|space| Arc::new(space.into())),
-            })
+        let formulas = |curves: &[ToneCurve; 3], numbers: fn(&ToneCurve) -> Option<[f64; 7]>| {
+            let [red, green, blue] = curves.each_ref().map(numbers);
+            Some([red?, green?, blue?].map(|numbers| Formula {
+                numbers: numbers.map(|number| number as f32),
+            }))
+        };
+        let both = formulas(&from.curves, ToneCurve::formula)
+            .zip(formulas(&to.curves, ToneCurve::inverse_formula));
+        let is_sound = rows.as_flattened().iter().all(|weight| weight.is_finite());
+        is_sound.then(|| Self {
+            mix: Mix { rows },
+            spaces: [from, to].map(|space| Arc::new(space.into())),
+            formulas: both.map(Into::into),
+        })
+    }
+
+    /// `None` for deep samples and a curve that is a table, whose corners no kernel follows so finely.
+    fn apply(&self, context: &mut Context, frame: &Frame) -> Option<Result<Frame>> {
+        match (frame.pixel_type().depth, self.formulas) {
+            (Depth::F32, Some(formulas)) => Some(remix_floats(frame, self.mix, formulas)),
+            (Depth::U8, _) | (Depth::U16, Some(_)) => Some(recolor_integers(
+                context,
+                frame,
+                self.mix,
+                self.spaces.clone(),
+            )),
+            (_, None) => None,
+        }
     }
 }
 
@@ -60,11 +70,10 @@ impl Operation for ToProfile {
             return Ok(frame.share()?);
         }
         if is_rgb && pixel.channels.has_color() {
-            let profiles = (from.clone(), self.0.clone(), pixel.depth);
-            if let Some(plan) = &*context.table(profiles, |_, (from, to, depth)| {
-                Ok(Plan::new(from.as_ref(), to, *depth))
-            })? {
-                return recolor_integers(context, frame, plan.mix, plan.spaces.clone());
+            let profiles = (from.clone(), self.0.clone());
+            let plan = context.table(profiles, |_, (from, to)| Ok(Plan::new(from.as_ref(), to)))?;
+            if let Some(result) = (*plan).as_ref().and_then(|plan| plan.apply(context, frame)) {
+                return result;
             }
         }
         let mut raster = frame.download()?;

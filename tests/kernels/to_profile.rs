@@ -6,7 +6,7 @@ use warpix::color::{Profile, ProfileError};
 use warpix::device::Stream;
 use warpix::frame::Frame;
 use warpix::ops::{Context, Operation, Settings, ToProfile};
-use warpix::raster::{Channels, Depth, PixelType, Raster, Size};
+use warpix::raster::{Channels, Depth, PixelType, Raster, Samples, Size};
 use warpix_testing::device_test;
 
 use crate::images::{AWKWARD_SIZES, Plain, assert_same_bytes, assert_within, noise};
@@ -86,6 +86,36 @@ fn is_within_a_level_of_the_definition(stream: &Stream) {
                 &format!("{:?} to {:?}", from.profile, to.profile),
             );
         }
+    }
+}
+
+#[device_test]
+fn floats_are_not_clipped(stream: &Stream) {
+    let [from, to] = [Profile::display_p3(), Profile::srgb()].map(Space::new);
+    let matrix = to.to_xyz.inverse() * from.to_xyz;
+    let levels = [-1.5, -0.01, 0.0, 0.02, 0.3, 1.0, 7.0, 5000.0];
+    let colors = (0..512).flat_map(|n| [n % 8, n / 8 % 8, n / 64].map(|k| levels[k]));
+    let source = Raster::new(
+        Size::new(64, 8),
+        Channels::Rgb,
+        Samples::F32(colors.collect()),
+    );
+    let converted = Plain::from(&convert(stream, &source, Some(&from.profile), &to.profile));
+    for (color, found) in Plain::from(&source)
+        .values
+        .chunks(3)
+        .zip(converted.values.chunks(3))
+    {
+        let light =
+            DVec3::from_slice(color).map(|stored| from.linear(stored.abs()).copysign(stored));
+        let found = DVec3::from_slice(found).map(|stored| to.linear(stored.abs()).copysign(stored));
+        // Rounding goes with the brightest channel, and the curve would magnify it in the darkest.
+        let tolerance = 5e-6 * light.abs().max_element();
+        assert!(
+            found.abs_diff_eq(matrix * light, tolerance),
+            "{color:?}: {found} for {}",
+            matrix * light
+        );
     }
 }
 
