@@ -41,11 +41,9 @@ impl Shortcut {
     }
 
     fn by_halving(recipe: &Recipe, header: &Header, first: &[Arc<dyn Operation>]) -> Option<Self> {
-        // Other filters have corners, and in linear light all fine detail adds to the brightness.
-        let is_smooth = matches!(
-            recipe.settings.filter,
-            Filter::Lanczos3 | Filter::Bicubic | Filter::Mitchell
-        );
+        // Other filters end up over half a level off on some patterns, and in linear light
+        // all fine detail adds to the brightness.
+        let is_smooth = matches!(recipe.settings.filter, Filter::Lanczos3 | Filter::Bicubic);
         if !is_smooth || recipe.settings.linear {
             return None;
         }

@@ -223,7 +223,10 @@ fn decodes_whole_what_half_would_change(stream: &Stream) {
     let odd = Picture::new([607, 426], SAMPLINGS[3]).like_a_photo();
     let (mut linear, mut boxed) = (small.clone(), small.clone());
     (linear.settings.linear, boxed.settings.filter) = (true, Filter::Box);
+    let mut mitchell = small.clone();
+    mitchell.settings.filter = Filter::Mitchell;
     let cases = [
+        (&mitchell, &photo),
         (&small, &stripes),
         (&small, &odd),
         (&linear, &photo),
