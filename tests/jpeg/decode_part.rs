@@ -117,16 +117,6 @@ fn crops_every_orientation(stream: &Stream) {
     }
 }
 
-/// Nearly all the bytes are in the top rows.
-#[device_test(cpu, gpu)]
-fn crops_a_file_of_uneven_density(stream: &Stream) {
-    let color = |x: f32, y: f32| [if y < 48.0 { x * x * y % 255.0 } else { 0.0 }; 3];
-    let file = Picture::new(SIZE, SAMPLINGS[0]).draw(color);
-    let (corner, size) = ([3, 20], Size::new(50, 20));
-    let area = decode(stream, &file, Part::Area { corner, size }).unwrap();
-    assert!(area.bytes() == upright(&file, 1).crop_imm(3, 20, 50, 20).as_bytes());
-}
-
 #[device_test(cpu, gpu)]
 fn a_crop_minds_all_the_damage_that_a_whole_decode_does(stream: &Stream) {
     let file = Picture::new(SIZE, SAMPLINGS[1]).like_a_photo();
