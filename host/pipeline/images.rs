@@ -1,17 +1,16 @@
 //! The pipeline between images in memory, in the `image` crate's types.
 
 use std::borrow::Cow;
-use std::sync::Arc;
 
 use image::metadata::Cicp;
 use image::{DynamicImage, ImageBuffer};
 
 use super::picture::{Page, Picture};
-use super::{Error, Pipeline, Result, Step};
+use super::shortcut::FirstCrops;
+use super::{Error, Pipeline, Result};
 use crate::color::{self, Profile};
 use crate::formats::{Loops, Metadata, Orientation};
 use crate::frame::Frame;
-use crate::ops::Crop;
 use crate::pixels::with_channels;
 use crate::raster::Channels::{self, Gray, GrayAlpha, Rgb, Rgba};
 use crate::raster::{Depth, PixelType, Raster, Samples, Size};
@@ -41,22 +40,21 @@ impl Pipeline<'_> {
 
     /// As [`apply`](Self::apply), with one image for each branch, such as each of a list of sizes.
     pub fn apply_all(&mut self, image: &DynamicImage) -> Result<Vec<DynamicImage>> {
-        let (mut size, pixel, mut bytes) = parts(image)?;
+        let (size, pixel, bytes) = parts(image)?;
         let mut steps = Cow::from(&self.recipe.steps);
-        // Only the rows that a first crop keeps need to go to the device.
-        if let Some(Step::Apply(first)) = steps.first()
-            && let [only] = &first[..]
-            && let Some(crop) = only.as_crop()
-        {
-            let [left, top] = crop.corner(size, self.recipe.settings.gravity)?;
-            let row = size.width as usize * pixel.bytes();
-            size.height = crop.size.height;
-            bytes = &bytes[top as usize * row..][..size.height as usize * row];
-            let offset = Some([left, 0]);
-            steps.to_mut()[0] = Step::Apply(vec![Arc::new(Crop { offset, ..crop })]);
+        let (mut corner, mut kept) = ([0, 0], size);
+        if let Some(crops) = FirstCrops::find(self.recipe, size) {
+            (corner, kept, steps.to_mut()[0]) = (crops.corner, crops.size, crops.step);
         }
+        // Only the rows that are kept go to the device.
+        let (rows, row) = (
+            Size::new(size.width, kept.height),
+            size.width as usize * pixel.bytes(),
+        );
+        let bytes = &bytes[corner[1] as usize * row..][..rows.height as usize * row];
         let page = Page {
-            pixels: Frame::upload_bytes(&self.stream, size, pixel, bytes)?,
+            pixels: Frame::upload_bytes(&self.stream, rows, pixel, bytes)?
+                .crop([corner[0], 0], kept)?,
             orientation: Orientation::NoTransforms,
             profile: (image.color_space() == Cicp::DISPLAY_P3).then(Profile::display_p3),
             duration: None,

@@ -1,4 +1,5 @@
-//! Decoding less of a JPEG, where the recipe's first step would throw most of it away.
+//! Decoding less of a JPEG, or uploading less of an image, where the recipe's first step
+//! would throw most of it away.
 
 use std::sync::Arc;
 
@@ -28,7 +29,7 @@ impl Shortcut {
         if header.format != Format::Jpeg || !Self::is_worthwhile(header.size) {
             return None;
         }
-        Self::by_halving(recipe, header, first).or_else(|| Self::by_cropping(recipe, header, first))
+        Self::by_halving(recipe, header, first).or_else(|| Self::by_cropping(recipe, header))
     }
 
     /// About the share of their time that the decoder and the first step still take.
@@ -36,7 +37,10 @@ impl Shortcut {
         match self.part {
             Part::Whole => 1.0,
             Part::Half => 0.6,
-            Part::Area { size, .. } => 0.4 + 0.6 * size.area() as f64 / header.size.area() as f64,
+            Part::Area { size, .. } => {
+                let rows = f64::from(size.height) / f64::from(header.size.height);
+                0.1 + 0.3 * rows + 0.6 * size.area() as f64 / header.size.area() as f64
+            }
         }
     }
 
@@ -61,11 +65,32 @@ impl Shortcut {
         })
     }
 
-    fn by_cropping(recipe: &Recipe, header: &Header, first: &[Arc<dyn Operation>]) -> Option<Self> {
+    fn by_cropping(recipe: &Recipe, header: &Header) -> Option<Self> {
+        let FirstCrops { corner, size, step } = FirstCrops::find(recipe, header.upright_size())?;
+        let (corner, size) = Orient(header.orientation).source_of(corner, size, header.size);
+        Some(Self {
+            part: Part::Area { corner, size },
+            first: step,
+        })
+    }
+}
+
+/// The rectangle around the crops of a recipe's first step, and the step that cuts them out of it.
+pub(super) struct FirstCrops {
+    pub corner: [u32; 2],
+    pub size: Size,
+    pub step: Step,
+}
+
+impl FirstCrops {
+    /// `None` unless that step only crops, and within an upright picture of `size`.
+    pub fn find(recipe: &Recipe, size: Size) -> Option<Self> {
+        let Some(Step::Apply(first)) = recipe.steps.first() else {
+            return None;
+        };
         let place = |operation: &Arc<dyn Operation>| {
             let crop = operation.as_crop()?;
-            let corner = crop.corner(header.upright_size(), recipe.settings.gravity);
-            Some((corner.ok()?, crop.size))
+            Some((crop.corner(size, recipe.settings.gravity).ok()?, crop.size))
         };
         let crops: Vec<_> = first.iter().map(place).collect::<Option<_>>()?;
         let (mut start, mut end) = (crops.first()?.0, [0; 2]);
@@ -77,11 +102,10 @@ impl Shortcut {
             let offset = Some([x - start[0], y - start[1]]);
             Arc::new(Crop { size, offset }) as _
         };
-        let all = Size::new(end[0] - start[0], end[1] - start[1]);
-        let (corner, size) = Orient(header.orientation).source_of(start, all, header.size);
         Some(Self {
-            part: Part::Area { corner, size },
-            first: Step::Apply(crops.iter().map(within).collect()),
+            corner: start,
+            size: Size::new(end[0] - start[0], end[1] - start[1]),
+            step: Step::Apply(crops.iter().map(within).collect()),
         })
     }
 }

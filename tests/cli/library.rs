@@ -66,6 +66,12 @@ fn a_first_crop_keeps_its_rectangle() {
     let crop = |value| apply(&Recipe::default().then_flag("crop", value)?, &image);
     assert_eq!(crop("7x9+33+21").unwrap(), image.crop_imm(33, 21, 7, 9));
     assert_eq!(crop("10x10").unwrap(), image.crop_imm(15, 10, 10, 10));
+    let several = Recipe::default()
+        .then_flag("crop", "7x9+33+21,5x4+2+3")
+        .unwrap();
+    let mut pipeline = Pipeline::new(&several, &Device::cpu()).unwrap();
+    let expected = [image.crop_imm(33, 21, 7, 9), image.crop_imm(2, 3, 5, 4)];
+    assert_eq!(pipeline.apply_all(&image).unwrap(), expected);
     let refusal = crop("7x9+33+22").unwrap_err().to_string();
     assert!(refusal.contains("within 40x30"), "{refusal}");
 }
