@@ -146,7 +146,9 @@ impl FileBuffer {
 
     fn resize(&mut self, len: usize) -> &mut [u8] {
         if self.bytes.len() < len {
-            self.bytes = vec![0; len];
+            // Growing keeps the pages that have been touched.
+            self.bytes.reserve_exact(len - self.bytes.len());
+            self.bytes.resize(len, 0);
         }
         self.len = len;
         &mut self.bytes[..len]
