@@ -23,7 +23,7 @@ fn originals() -> Vec<Vec<u8>> {
     files.map(|file| file.write()).collect()
 }
 
-fn scan_start(file: &[u8]) -> usize {
+pub fn scan_start(file: &[u8]) -> usize {
     file.len() - Markers::read(file).unwrap().rest.len()
 }
 

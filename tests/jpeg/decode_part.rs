@@ -60,6 +60,17 @@ fn upright(file: &[u8], orientation: u8) -> DynamicImage {
     image
 }
 
+/// The samples of an area of `whole`.
+pub fn cut_out(whole: &Raster, [left, top]: [u32; 2], size: Size) -> Vec<u8> {
+    let bytes = |pixels: u32| pixels as usize * whole.pixel_type().bytes();
+    let rows = whole.bytes().chunks(bytes(whole.size().width));
+    let rows = rows.skip(top as usize).take(size.height as usize);
+    Vec::from_iter(
+        rows.flat_map(|row| &row[bytes(left)..][..bytes(size.width)])
+            .copied(),
+    )
+}
+
 fn check_areas(stream: &Stream, count: usize) {
     let mut rng = Rng::with_seed(1);
     for sampling in decode_files::SAMPLINGS.into_iter().cycle().take(count) {
@@ -71,17 +82,9 @@ fn check_areas(stream: &Stream, count: usize) {
         let corner = sides.map(|side| rng.u32(..side));
         let [width, height] = [0, 1].map(|axis| rng.u32(1..=sides[axis] - corner[axis]));
         let (size, bytes) = (Size::new(width, height), file.write());
-        let whole = by_library(&bytes).unwrap();
-        let pixel = whole.pixel_type().bytes();
-        let rows = whole.bytes().chunks(sides[0] as usize * pixel);
-        let rows = rows.skip(corner[1] as usize).take(height as usize);
-        let expected =
-            rows.flat_map(|row| &row[corner[0] as usize * pixel..][..width as usize * pixel]);
+        let expected = cut_out(&by_library(&bytes).unwrap(), corner, size);
         let area = decode(stream, &bytes, Part::Area { corner, size }).unwrap();
-        assert!(
-            area.bytes().iter().eq(expected),
-            "{size} at {corner:?} of {file:?}"
-        );
+        assert!(area.bytes() == expected, "{size} at {corner:?} of {file:?}");
     }
 }
 

@@ -5,6 +5,7 @@ mod decode_damage;
 mod decode_files;
 mod decode_part;
 mod decode_pillow;
+mod decode_skip;
 mod encode;
 mod encode_libjpeg;
 mod orientation;

@@ -37,13 +37,18 @@ impl Code {
         Self((advance << 9 | value_bits << 5 | (bits + value_bits)) as u16)
     }
 
-    /// This code and the `next` as one stride, which has no value.
-    pub fn then(self, next: Self) -> Self {
-        Self::new(
-            self.bits() + next.bits(),
-            0,
-            self.advance() + next.advance(),
-        )
+    /// One stride, which has no value, of this code at the start of `window` and the AC codes that
+    /// follow within its first `bits`.
+    pub fn extended(mut self, window: Window, bits: u32, ac_code: impl Fn(Window) -> Self) -> Self {
+        while self.bits() < bits && self.advance() <= Kind::STRIDE_REACH {
+            let next = ac_code(Window(window.0 << self.bits()));
+            let both = self.bits() + next.bits();
+            if both - next.value_bits() > bits {
+                break;
+            }
+            self = Self::new(both, 0, self.advance() + next.advance());
+        }
+        self
     }
 
     /// The bits of the code and its value together.
@@ -138,7 +143,12 @@ impl Kind {
     /// The first of those, which a walk uses.
     pub(super) const WALKED: u32 = 3;
     /// The most coefficients that the codes of a stride account for, before its last.
-    pub const STRIDE_REACH: u32 = 15;
+    const STRIDE_REACH: u32 = 15;
+
+    /// The table for one code, from `coefficient` on.
+    pub(super) fn of_code(coefficient: u32) -> Self {
+        if coefficient == 0 { Self::Dc } else { Self::Ac }
+    }
 
     /// The table for a walk's next step. A block that fills up has no code to end it, so near its
     /// end a stride could run on into the next.
@@ -163,6 +173,11 @@ impl<'a> Tables<'a> {
     pub(super) fn of(&self, component: u32, kind: Kind, count: u32) -> In<'a, Code> {
         let first = component.min(1) * Kind::COUNT + kind as u32;
         (self.codes).slice(first * self.shape.len, count * self.shape.len)
+    }
+
+    /// The entry for the start of `window`, in one table.
+    pub(super) fn code(&self, component: u32, kind: Kind, window: Window) -> Code {
+        self.of(component, kind, 1).get(self.shape.slot(window))
     }
 
     /// 1 for grey, and 2 with chroma.

@@ -81,9 +81,7 @@ pub fn find_leaps(i: Index, tables: Tables, most_bits: In<u32>, leaps: Out<Leap>
     let component = (table / 2).min(tables.sets() - 1);
     let from = |at: u32| Window(window << at);
     let code_at = |at: u32, kind: Kind| {
-        let code = tables
-            .of(component, kind, 1)
-            .get(tables.shape.slot(from(at)));
+        let code = tables.code(component, kind, from(at));
         // The first bit of a value is its sign.
         let is_shown = at + code.bits() - code.value_bits().saturating_sub(1) <= BITS;
         let most = most_bits.get(table & 2 | matches!(kind, Kind::Ac) as u32);

@@ -11,7 +11,7 @@
 //! 6. [`color`] upsamples the chroma and converts to RGB.
 //!
 //! The first four are several times the work of reading the codes in order. So the CPU does that
-//! instead, with [`read`], and then runs [`band`] in place of stage 5.
+//! instead, with [`read`], and then runs [`band`] in place of stage 5. For a crop it can [`skip`] blocks.
 //!
 //! For a large reduction, stage 5 writes the picture at [`half`] its size, and [`risk`] judges that.
 //!
@@ -31,6 +31,8 @@ pub mod read;
 pub mod risk;
 pub mod runs;
 pub mod settle;
+pub mod skip;
+pub mod stride;
 pub mod transform;
 pub mod unstuff;
 
@@ -46,7 +48,7 @@ pub enum Doubt {
     Markers,
     /// The runs don't yet agree on their states. More passes of [`settle`] may help.
     Unsettled,
-    /// A restart interval has too few blocks or too many bits. [`read`] raises this for any fault.
+    /// A restart interval has too few blocks or too many bits. The CPU raises this for any fault.
     Blocks,
     /// A block's first code is in no table.
     DcCode,

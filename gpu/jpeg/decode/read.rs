@@ -45,12 +45,41 @@ pub struct Scan<'a> {
 #[repr(C)]
 pub struct Cursor {
     /// The next bit.
-    at: u32,
+    pub(super) at: u32,
     /// The restart interval, and the MCUs of it that have been read.
-    interval: u32,
+    pub(super) interval: u32,
     mcus: u32,
     /// Each component's last DC.
-    dcs: [i32; 3],
+    pub(super) dcs: [i32; 3],
+}
+
+#[device]
+impl Cursor {
+    /// Moves the one in `kept`, unless there is a doubt already. `None` from `change` raises one.
+    pub(super) fn update(
+        kept: Out<Self>,
+        doubts: Doubts,
+        change: impl FnOnce(&mut Self) -> Option<()>,
+    ) {
+        let mut cursor = kept.get(0);
+        let is_clean = doubts.0.get(Doubt::Blocks as u32) == 0 && change(&mut cursor).is_some();
+        doubts.raise_if(!is_clean, Doubt::Blocks);
+        kept.set(0, cursor);
+    }
+
+    /// Counts the `mcus` that it has just passed, and goes on to the next interval if theirs is over.
+    pub(super) fn pass(&mut self, mcus: u32, scan: Scan, layout: Layout) -> Option<()> {
+        let stop = scan.stops.get(self.interval);
+        require(self.at <= stop)?;
+        self.mcus += mcus;
+        if self.mcus == layout.interval && self.interval + 1 < scan.stops.len() {
+            // Less than a byte of padding may follow, and after the last interval anything.
+            require(stop - self.at < 8)?;
+            (self.at, self.interval) = (stop, self.interval + 1);
+            (self.mcus, self.dcs) = (0, [0; 3]);
+        }
+        Some(())
+    }
 }
 
 /// Writes the next `mcus` to `levels`, block by block in zigzag order.
@@ -76,13 +105,9 @@ pub fn read_band(
         tables,
     };
     block.for_each(1, |_| {
-        let mut reached = cursor.get(0);
-        let is_clean = doubts.0.get(Doubt::Blocks as u32) == 0
-            && reader
-                .read_mcus(&mut reached, mcus, levels.cast())
-                .is_some();
-        doubts.raise_if(!is_clean, Doubt::Blocks);
-        cursor.set(0, reached);
+        Cursor::update(cursor, doubts, |cursor| {
+            reader.read_mcus(cursor, mcus, levels.cast())
+        });
     });
 }
 
@@ -109,16 +134,8 @@ impl Reader<'_> {
             }
             cursor.at = self.read_stint(cursor.at, count * mcu_levels, stint)?;
             self.predict(stint, count, &mut cursor.dcs)?;
-            (done, cursor.mcus) = (done + count, cursor.mcus + count);
-
-            let stop = scan.stops.get(cursor.interval);
-            require(cursor.at <= stop)?;
-            if cursor.mcus == layout.interval && cursor.interval + 1 < scan.stops.len() {
-                // Less than a byte of padding may follow, and after the last interval anything.
-                require(stop - cursor.at < 8)?;
-                (cursor.at, cursor.interval) = (stop, cursor.interval + 1);
-                (cursor.mcus, cursor.dcs) = (0, [0; 3]);
-            }
+            cursor.pass(count, *scan, *layout)?;
+            done += count;
         }
         Some(())
     }
@@ -183,14 +200,8 @@ impl Reader<'_> {
 
     /// Reads the one code in `window`, for the levels from `next` on.
     fn read_code(&self, window: Window, next: u32, levels: Out<i16>) -> Option<Code> {
-        let tables = self.scan.tables;
         let component = (self.layout).component_of(next / 64 % self.layout.mcu_blocks().max(1));
-        let kind = if next.is_multiple_of(64) {
-            Kind::Dc
-        } else {
-            Kind::Ac
-        };
-        let code = tables.of(component, kind, 1).get(tables.shape.slot(window));
+        let code = (self.scan.tables).code(component, Kind::of_code(next % 64), window);
         if code.advance() != Code::END_OF_BLOCK {
             let (place, level) = (next % 64 + code.advance() - 1, code.value(window));
             require(place < 64)?;
@@ -226,12 +237,11 @@ impl Reader<'_> {
 
 /// The bits from `at` on, the first highest. There are at least 57.
 #[device]
-fn bits_from(bytes: In<u8>, at: u32) -> u64 {
-    let bytes = bytes.slice(at / 8, 8);
-    u64::from_be_bytes(array(|k| bytes.get(k as u32))).wrapping_shl(at % 8)
+pub(super) fn bits_from(bytes: In<u8>, at: u32) -> u64 {
+    u64::from_be_bytes(bytes.slice(at / 8, 8).cast().get(0)).wrapping_shl(at % 8)
 }
 
 #[device]
-fn require(condition: bool) -> Option<()> {
+pub(super) fn require(condition: bool) -> Option<()> {
     condition.then_some(())
 }

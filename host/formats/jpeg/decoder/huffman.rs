@@ -106,25 +106,14 @@ pub(super) fn expand(
         [(); Kind::COUNT as usize].map(|()| tables.next().expect("there is room for each kind"));
     dc.expand(shape, dc_codes);
     ac.expand(shape, ac_codes);
+    let ac_code = |window| ac_codes[shape.slot(window) as usize];
     let extended = if are_walked { shape.short_slots() } else { 0 };
     for (strides, firsts) in [(dc_strides, &*dc_codes), (ac_strides, &*ac_codes)] {
         strides.copy_from_slice(firsts);
         for (bits, stride) in (0..extended).zip(strides) {
-            *stride = extend(*stride, bits << (32 - SHORT_BITS), shape, ac_codes);
+            *stride = stride.extended(Window(bits << (32 - SHORT_BITS)), SHORT_BITS, ac_code);
         }
     }
-}
-
-/// Adds to `stride` the AC codes that follow it within the short bits of its `window`.
-fn extend(mut stride: Code, window: u32, shape: TableShape, ac_codes: &[Code]) -> Code {
-    while stride.bits() < SHORT_BITS && stride.advance() <= Kind::STRIDE_REACH {
-        let next = ac_codes[shape.slot(Window(window << stride.bits())) as usize];
-        if stride.bits() + next.bits() - next.value_bits() > SHORT_BITS {
-            break;
-        }
-        stride = stride.then(next);
-    }
-    stride
 }
 
 /// The smallest shape that suits all of `tables`.

@@ -4,16 +4,17 @@ use warpix_gpu::jpeg::decode::band::{Band, halve_band, transform_band};
 use warpix_gpu::jpeg::decode::idct::LIMIT;
 use warpix_gpu::jpeg::decode::layout::Layout;
 use warpix_gpu::jpeg::decode::leap::{LEAPS, TABLES, find_leaps};
-use warpix_gpu::jpeg::decode::read::{SLACK, SPARE_BLOCKS, Scan, read_band};
+use warpix_gpu::jpeg::decode::read::{SPARE_BLOCKS, Scan, read_band};
+use warpix_gpu::jpeg::decode::skip::skip;
+use warpix_gpu::jpeg::decode::stride::{STRIDES, Stride, Strides, find_strides};
 use warpix_gpu::jpeg::decode::{Doubt, Doubts, color};
-use warpix_kernel::{Out, Quad};
-use warpix_runtime::{Blocks, Items};
+use warpix_runtime::{Blocks, Buffer, Items};
 
 use super::planes::{Planes, Target};
+use super::unstuffed::Unstuffed;
 use super::upload::Uploaded;
 use super::{Plan, Route, first_doubt};
 use crate::device::{Result, Stream};
-use crate::formats::jpeg::marker;
 use crate::frame::Frame;
 
 /// The steps between looks at the doubts.
@@ -21,11 +22,18 @@ const STEPS_UNCHECKED: usize = 16;
 
 /// Makes the plan's [`window`](Plan::window).
 pub(super) fn decode(stream: &Stream, plan: &Plan) -> Result<Result<Frame, Doubt>> {
-    let Some((data, stops)) = unstuff(plan) else {
+    let (([left, top], window), whole) = (plan.window(), plan.layout);
+    let stride = whole.mcus_along(0);
+    // Codes fall back into step after damage, so damage in the window shows only at an interval's
+    // end. Other intervals have no bearing on it.
+    let (start, end) = (top * stride, (top + window.mcus_along(1)) * stride);
+    let intervals = (start / whole.interval) as usize..end.div_ceil(whole.interval) as usize;
+    let before = start % whole.interval;
+    let after = end.next_multiple_of(whole.interval).min(whole.mcus()) - end;
+
+    let Some(Unstuffed { rows, stops }) = Unstuffed::new(stream, plan, intervals)? else {
         return Ok(Err(Doubt::Markers));
     };
-    let (bytes, stops) = (stream.upload(&data)?, stream.upload(&stops)?);
-    drop(data);
     let uploaded = Uploaded::new(stream, plan, Route::InOrder)?;
     let most_bits = stream.upload(&most_bits(plan))?;
     let mut leaps = stream.buffer((TABLES * LEAPS) as usize)?;
@@ -34,40 +42,40 @@ pub(super) fn decode(stream: &Stream, plan: &Plan) -> Result<Result<Frame, Doubt
         find_leaps(uploaded.tables(), most_bits.view(), leaps.view_mut()),
     )?;
     let scan = Scan {
-        bytes: bytes.view(),
+        bytes: rows.view().flatten(),
         stops: stops.view(),
         tables: uploaded.tables(),
         leaps: leaps.view(),
         quantizers: uploaded.quantizers(),
     };
+    let skips = (before + after > 0)
+        .then(|| Skips::new(stream, scan))
+        .transpose()?;
 
-    let ([left, skipped], window) = plan.window();
-    let (step, stride) = (bands_at_once(stream, &window), plan.layout.mcus_along(0));
+    let step = bands_at_once(stream, &window);
     // Stage 6 looks back into the band before.
     let mut planes = Planes::new(stream, plan, window, 2 * step * color::ROWS - 1)?;
     let blocks = planes.mcu_rows(step) * stride * window.mcu_blocks() + SPARE_BLOCKS;
     let mut levels = stream.zeroed(8 * blocks as usize)?;
     let (mut cursor, mut raised) = (stream.zeroed(1)?, stream.zeroed(Doubt::ALL.len())?);
-    let mut read = |rows: u32, levels: Out<Quad>, doubts: Doubts| {
-        let read = read_band(
-            scan,
-            plan.layout,
-            rows * stride,
-            cursor.view_mut(),
-            levels,
-            doubts,
-        );
-        stream.launch(Blocks::new(1), read)
-    };
+    let one = Blocks::new(1);
 
-    for _ in 0..skipped {
-        read(1, levels.view_mut(), Doubts(raised.view_mut()))?;
+    if let (Some(skips), 1..) = (&skips, before) {
+        let (cursor, doubts) = (cursor.view_mut(), Doubts(raised.view_mut()));
+        stream.launch(
+            one,
+            skip::<true>(scan, skips.view(), whole, before, cursor, doubts),
+        )?;
     }
     let (bands, unwanted) = (planes.bands(), 8 * left * window.mcu_blocks());
     for (steps, first) in (1usize..).zip((0..bands).step_by(step as usize)) {
         let (top, doubts) = (planes.mcu_rows(first), Doubts(raised.view_mut()));
         let rows = planes.mcu_rows(first + step) - top;
-        read(rows, levels.view_mut(), doubts)?;
+        let (mcus, cursor) = (rows * stride, cursor.view_mut());
+        stream.launch(
+            one,
+            read_band(scan, whole, mcus, cursor, levels.view_mut(), doubts),
+        )?;
         let band = Band {
             levels: levels.view().slice(unwanted, levels.len() - unwanted),
             layout: planes.layout,
@@ -84,11 +92,34 @@ pub(super) fn decode(stream: &Stream, plan: &Plan) -> Result<Result<Frame, Doubt
             break;
         }
     }
-    // Codes fall back into step after damage, so damage in the window shows only at the scan's end.
-    for _ in skipped + window.mcus_along(1)..plan.layout.mcus_along(1) {
-        read(1, levels.view_mut(), Doubts(raised.view_mut()))?;
+    if let (Some(skips), 1..) = (&skips, after) {
+        let (cursor, doubts) = (cursor.view_mut(), Doubts(raised.view_mut()));
+        stream.launch(
+            one,
+            skip::<false>(scan, skips.view(), whole, after, cursor, doubts),
+        )?;
     }
     Ok(first_doubt(&raised)?.map_or(Ok(planes.frame), Err))
+}
+
+/// The tables for skipping blocks.
+struct Skips(Buffer<Stride>, Buffer<i16>);
+
+impl Skips {
+    fn new(stream: &Stream, scan: Scan) -> Result<Self> {
+        let len = STRIDES as usize;
+        let (mut strides, mut differences) = (stream.buffer(len)?, stream.buffer(len)?);
+        let find = find_strides(scan.tables, strides.view_mut(), differences.view_mut());
+        stream.launch(Items::new(STRIDES), find)?;
+        Ok(Self(strides, differences))
+    }
+
+    fn view(&self) -> Strides<'_> {
+        Strides {
+            strides: self.0.view(),
+            differences: self.1.view(),
+        }
+    }
 }
 
 /// A power of two. One is kindest to the cache, and more give idle cores rows to transform.
@@ -110,41 +141,4 @@ fn most_bits(plan: &Plan) -> [u32; 4] {
     };
     let (luma, chroma) = plan.steps.split_at(1);
     [u32::MAX, fitting(luma), u32::MAX, fitting(chroma)]
-}
-
-/// The scan's data, and the bit at which each restart interval ends. `None` unless the restart
-/// markers are those that the header promises.
-fn unstuff(plan: &Plan) -> Option<(Vec<u8>, Vec<u32>)> {
-    let (mut data, mut stops) = (
-        Vec::with_capacity(plan.scan.len() + SLACK as usize),
-        Vec::new(),
-    );
-    let intervals = plan.layout.mcus().div_ceil(plan.layout.interval) as usize;
-    let mut rest = plan.scan;
-    loop {
-        let (plain, marked) = rest.split_at(memchr::memchr(0xFF, rest).unwrap_or(rest.len()));
-        data.extend_from_slice(plain);
-        rest = match *marked {
-            [_, 0xFF, ..] => &marked[1..],
-            [_, 0, ..] => {
-                data.push(0xFF);
-                &marked[2..]
-            }
-            [_, number @ marker::RST0..=marker::RST7, ..] => {
-                if stops.len() == intervals || usize::from(number) % 8 != stops.len() % 8 {
-                    return None;
-                }
-                stops.push(8 * data.len() as u32);
-                &marked[2..]
-            }
-            _ => break,
-        };
-    }
-    // Some cameras put a marker after the last interval too.
-    let end = 8 * data.len() as u32;
-    if stops.len() < intervals {
-        stops.push(end);
-    }
-    data.resize(data.len() + SLACK as usize, 0);
-    (stops.len() == intervals && stops.last() == Some(&end)).then_some((data, stops))
 }

@@ -9,6 +9,7 @@ mod parallel;
 mod part;
 mod plan;
 mod planes;
+mod unstuffed;
 mod upload;
 
 use warpix_runtime::{Buffer, PerDevice};

@@ -13,7 +13,8 @@ pub enum Part {
     /// The picture at half its width and height, to be reduced [`Part::LEAST_REDUCTION`] times or more
     /// in all. It is doubted where fine detail would make that differ from reducing the whole.
     Half,
-    /// A rectangle of the picture as it is stored. The codes of all the rest are still read.
+    /// A rectangle of the picture as it is stored. All the codes of the restart intervals that hold
+    /// its rows are checked, which in most files are all that there are.
     Area {
         /// Its top left corner.
         corner: [u32; 2],
