@@ -15,8 +15,7 @@ use crate::{
 };
 
 pub fn trials() -> Vec<Trial> {
-    let mut all =
-        trials!([Need::Peers, Need::Codec(Format::Avif)]; files_from_other_writers_are_read);
+    let mut all = trials!([Need::Peers, Need::Codec(Format::Avif)]; files_from_other_writers_are_read, an_avif_may_leave_its_range_to_the_av1_stream);
     all.extend(trials!([Need::Peers]; each_page_keeps_its_resolution, a_band_is_lost_only_on_request, a_fast_animation_stays_fast_as_a_gif));
     all
 }
@@ -156,4 +155,31 @@ fn give_the_peers_picture(folder: &Folder) {
         }
     }
     assert!(paths.len() > 50 && failures.is_empty(), "{failures:#?}");
+}
+
+/// The odd size also shows a plane whose last row or column is lost.
+fn an_avif_may_leave_its_range_to_the_av1_stream() {
+    let folder = Folder::new();
+    folder.python(
+        "from PIL import Image\n\
+         ramp = Image.linear_gradient('L').resize((67, 45))\n\
+         image = Image.merge('RGB', [ramp, ramp.point(lambda level: 40 + level // 2), ramp])\n\
+         image.save('a.ppm')\n\
+         for range in 'full', 'limited':\n  \
+           for layout in '4:2:0', '4:2:2', '4:4:4':\n    \
+             name = f'{range}-{layout}.avif'\n    \
+             image.save(name, quality=100, range=range, subsampling=layout)\n    \
+             file = open(name, 'rb').read()\n    \
+             assert b'colrnclx' in file\n    \
+             open(name, 'wb').write(file.replace(b'colrnclx', b'freenclx'))",
+    );
+    let expected = pixels(&folder.read("a.ppm"));
+    for range in ["full", "limited"] {
+        for layout in ["4:2:0", "4:2:2", "4:4:4"] {
+            let read = pixels(&folder.read(format!("{range}-{layout}.avif")));
+            let pairs = read.bytes().iter().zip(expected.bytes());
+            let most = pairs.map(|(a, b)| a.abs_diff(*b)).max();
+            assert!(most <= Some(4), "{range} {layout}: {most:?} levels off");
+        }
+    }
 }

@@ -4,7 +4,7 @@ use std::{ffi::CStr, marker::PhantomData, ops::Range, ptr};
 
 use super::{
     library::{self, CHANNEL_INTERLEAVED, COLORSPACE_RGB, Heif, Owned},
-    unwritten,
+    plugin, unwritten,
 };
 use crate::{
     formats::{Document, Error, Format, Header, Metadata, Profile, Result, boxes, memory},
@@ -49,8 +49,16 @@ pub fn decode(bytes: &[u8], format: Format, wanted: Range<usize>) -> Result<Docu
             "an animation; pass --frame 1 for its still picture",
         ));
     }
-    let rasters = file.decode(wanted.clone())?;
-    let decode = |bytes: &[u8]| File::open(bytes, format)?.decode(wanted.clone());
+    // A coded picture can be a little larger than what is shown of it.
+    let largest = boxes::largest_size(bytes).map_or(0, Size::area);
+    let most_pixels = (2 * largest.min(LIBRARY_LIMIT / 2)) as u32;
+    // libheif may remember an image's decoder, so each try opens the file anew.
+    let decode = |bytes: &[u8]| {
+        let decode = || File::open(bytes, format)?.decode(wanted.clone());
+        let quick = (format == Format::Avif).then(|| plugin::attempt(most_pixels, decode));
+        quick.flatten().map_or_else(decode, Ok)
+    };
+    let rasters = decode(bytes)?;
     if unwritten::feeds_picture(bytes, &rasters, decode) {
         return Err(Error::Truncated(format));
     }

@@ -75,17 +75,7 @@ fn code_points(heif: &Heif, lossless: bool) -> Owned<CodePoints> {
     const SRGB: c_int = 13;
     const IDENTITY: c_int = 0;
     const BT601: c_int = 6;
-    // SAFETY: the library allocates the structure, and `Owned::new` refuses null.
-    unsafe {
-        let owned = Owned::new(
-            (heif.nclx_color_profile_alloc)(),
-            heif.nclx_color_profile_free,
-        );
-        let points = &mut *owned.pointer;
-        (points.primaries, points.transfer, points.full_range) = (BT709, SRGB, 1);
-        points.matrix = if lossless { IDENTITY } else { BT601 };
-        owned
-    }
+    heif.code_points([BT709, SRGB, if lossless { IDENTITY } else { BT601 }], true)
 }
 
 /// Encodes `frame` into `context`, and gives the image's handle.

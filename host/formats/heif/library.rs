@@ -6,12 +6,14 @@ use std::{
     sync::OnceLock,
 };
 
+use super::plugin;
 use crate::formats::{Error, Format, Result};
 
 const FILE_NAMES: [&str; 4] = ["libheif.so.1", "libheif.1.dylib", "heif.dll", "libheif.dll"];
 
 pub const COLORSPACE_YCBCR: c_int = 0;
 pub const COLORSPACE_RGB: c_int = 1;
+pub const COLORSPACE_MONOCHROME: c_int = 2;
 pub const CHROMA_420: c_int = 1;
 pub const CHROMA_422: c_int = 2;
 pub const CHROMA_444: c_int = 3;
@@ -42,6 +44,11 @@ impl Status {
         code: 0,
         subcode: 0,
         message: c"".as_ptr(),
+    };
+    /// A decoder's failure.
+    pub const UNDECODABLE: Self = Self {
+        code: 7,
+        ..Self::OK
     };
 
     /// The library's message on failure. Call it at once: the text belongs to the context.
@@ -104,6 +111,8 @@ macro_rules! functions {
 }
 
 functions! {
+    get_version_number() -> u32;
+    register_decoder_plugin(*const c_void) -> Status;
     have_decoder_for_format(c_int) -> c_int;
     context_alloc() -> Object;
     context_free(Object);
@@ -174,13 +183,28 @@ impl Heif {
             {
                 let _ = init(ptr::null());
             }
-            Self::bind(library)
+            Self::bind(library).inspect(plugin::register)
         }
     }
 
     pub fn context(&self) -> Owned {
         // SAFETY: the call has no preconditions.
         Owned::new(unsafe { (self.context_alloc)() }, self.context_free)
+    }
+
+    /// Those with these numbers for the primaries, the transfer and the matrix.
+    pub fn code_points(&self, numbers: [c_int; 3], is_full_range: bool) -> Owned<CodePoints> {
+        // SAFETY: the library allocates the structure, and `Owned::new` refuses null.
+        unsafe {
+            let owned = Owned::new(
+                (self.nclx_color_profile_alloc)(),
+                self.nclx_color_profile_free,
+            );
+            let points = &mut *owned.pointer;
+            [points.primaries, points.transfer, points.matrix] = numbers;
+            points.full_range = is_full_range.into();
+            owned
+        }
     }
 
     /// The `height` rows of an image's `channel`, each cut to `length` bytes.
