@@ -4,7 +4,7 @@ import subprocess
 
 import numpy as np
 import pyvips
-from PIL import ExifTags, Image, ImageCms
+from PIL import ExifTags, Image, ImageCms, ImageFilter, ImageOps
 
 
 def pillow(mode="RGB", **options):
@@ -32,6 +32,12 @@ def animation(mode="RGB", **options):
 
 def with_alpha(image, path):
     Image.merge("RGBA", [*image.split(), image.convert("L")]).save(path, compress_level=1)
+
+
+def drawing(image, path):
+    """Flat areas with soft edges, in more colours than a palette has."""
+    flat = ImageOps.posterize(image.reduce(8).resize(image.size, Image.BICUBIC), 4)
+    flat.filter(ImageFilter.BoxBlur(0.5)).save(path, compress_level=1)
 
 
 def turned(image, path):
@@ -67,6 +73,7 @@ INPUTS = {
     "turned.jpg": turned,
     "png": pillow(compress_level=1),
     "gray.png": pillow("L", compress_level=1),
+    "drawing.png": drawing,
     "alpha.png": with_alpha,
     "interlaced.png": libvips(1, "uchar", "srgb", interlace=True, compression=1),
     "16-bit.png": libvips(257, "ushort", "rgb16", compression=0),
@@ -84,6 +91,7 @@ INPUTS = {
     "bmp": pillow(),
     "ppm": pillow(),
     "avif": pillow(speed=10),
+    "444.avif": pillow(speed=10, subsampling="4:4:4"),
     "lossless.jxl": jpeg_xl(0, 1),
     "icc.jxl": jpeg_xl(1, 3, unusual_profile()),
 }

@@ -45,11 +45,11 @@ SINGLES = [
     *((kind, "") for kind in ["jpg", "png", "tif", "turned.jpg", "animated.png"]),
     *((kind, "--resize=256") for kind in INPUTS),
     *(("alpha.png", f"--format={name}") for name in ("webp", "jpeg")),
-    ("gif", "--format=webp --lossless"),
+    *((kind, f"--format=webp --lossless{effort}") for kind in ("gif", "drawing.png") for effort in ("", " --compression=best")),
     *(("jpg", flags) for flags in [*OPERATIONS, *OUTPUTS]),
 ]
-#: Their libraries alone take more than the limit. The table shows them as missed.
-HUNGRY = [("avif", "--resize=256"), ("jpg", "--format=avif"), ("gif", "--format=webp --lossless")]
+#: libaom alone takes more than the limit. The table shows it as missed.
+HUNGRY = [("jpg", "--format=avif")]
 #: Megabytes, which are enough for one photo, and flags.
 BUDGETS = [
     (300, ""),

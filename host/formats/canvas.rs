@@ -125,7 +125,7 @@ pub(super) fn patches(frames: &[Frame]) -> impl Iterator<Item = (Area, Cow<'_, R
 }
 
 /// A copy of `area`, which lies inside `raster`.
-pub(super) fn cut(raster: &Raster, area: Area) -> Raster {
+fn cut(raster: &Raster, area: Area) -> Raster {
     let mut patch = Raster::zeroed(area.size, raster.pixel_type());
     let bytes = raster.pixel_type().bytes();
     let rows = raster

@@ -35,6 +35,7 @@ pub use metadata::{Metadata, MetadataPolicy};
 pub use options::{
     Compression, DecodeOptions, EncodeOptions, ExtraBands, InvalidValue, Quality, Subsampling,
 };
+pub(crate) use webp::lossless_webp_bytes_per_pixel;
 
 /// Reads what a file says about itself, without decoding pixels or taking memory for them.
 pub fn probe(bytes: &[u8]) -> Result<Header> {

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::shortcut::Shortcut;
 use super::{Error, Result};
-use crate::formats::{DecodeOptions, EncodeOptions, Format, Header, Profile, jpeg};
+use crate::formats::{self, DecodeOptions, EncodeOptions, Format, Header, Profile, jpeg};
 use crate::ops::{self, Filter, Operation};
 use crate::raster::{Channels, Depth, PixelType, Size};
 
@@ -60,16 +60,18 @@ impl Forecast {
     /// The forecast with the memory and the time that some encoders take.
     pub fn with_encoder(mut self, format: Format, options: &EncodeOptions) -> Self {
         // Measured on photos, and rounded up.
-        let bytes_per_pixel = match format {
-            Format::WebP if options.lossless => 28,
+        let bytes_per_pixel = |area| match format {
+            Format::WebP if options.lossless => formats::lossless_webp_bytes_per_pixel(area),
             Format::Avif => 32,
             Format::Jpeg if options.progressive => 10,
             Format::Gif => 8,
             _ => 0,
         };
-        let largest = self.sizes.iter().flatten().map(|size| size.area()).max();
-        let bytes = largest.unwrap_or(0).saturating_mul(bytes_per_pixel);
-        self.bytes = self.bytes.saturating_add(bytes);
+        let areas = self.sizes.iter().flatten().map(|size| size.area());
+        let bytes = areas
+            .map(|area| area.saturating_mul(bytes_per_pixel(area)))
+            .max();
+        self.bytes = self.bytes.saturating_add(bytes.unwrap_or(0));
         if format == Format::Jpeg {
             let areas = self.sizes.iter().flatten().map(|size| size.area());
             self.kernel_time += time_for(areas.fold(0, u64::saturating_add), JPEG_NANOSECONDS);

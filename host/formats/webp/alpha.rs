@@ -1,31 +1,34 @@
 //! The alpha of a large lossy picture. It is a lossless picture of its own, for which libwebp takes
 //! as much memory as for any other.
 
-use super::{photo, riff};
+use super::{
+    encoder::{self, Method},
+    riff,
+};
 use crate::{
-    formats::Result,
+    formats::{Compression, Result},
     raster::{Channels, Raster, Samples},
 };
 
-/// The data of an `ALPH` chunk for `raster`, if its alpha is as large and detailed as a photograph.
-pub fn encode(raster: &Raster) -> Option<Vec<u8>> {
-    let size = raster.size();
-    if !raster.pixel_type().channels.has_alpha() || size.area() < photo::LARGE {
+/// The data of an `ALPH` chunk for `raster`, if it is large and not opaque.
+pub fn encode(raster: &Raster, compression: Compression) -> Option<Vec<u8>> {
+    let (size, pixels) = (raster.size(), raster.bytes().as_chunks().0);
+    let alphas = pixels.iter().map(|&[_, _, _, alpha]| alpha);
+    if !raster.pixel_type().channels.has_alpha()
+        || size.area() < encoder::LARGE
+        || alphas.clone().all(|alpha| alpha == u8::MAX)
+    {
         return None;
     }
     // Green holds the alpha. Red and blue cost nothing where they equal it.
-    let grays = raster
-        .bytes()
-        .as_chunks()
-        .0
-        .iter()
-        .map(|&[_, _, _, alpha]| [alpha; 3]);
+    let grays = alphas.map(|alpha| [alpha; 3]);
     let grays = Raster::new(
         size,
         Channels::Rgb,
         Samples::U8(Vec::from_iter(grays).into_flattened()),
     );
-    photo::suits(&grays).then(|| photo::encode_alpha(&grays))
+    let method = *Method::choose(&grays, compression).first()?;
+    Some(encoder::encode_alpha(&grays, method))
 }
 
 /// `file` with `data` in its `ALPH` chunk.

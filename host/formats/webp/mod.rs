@@ -1,21 +1,22 @@
 //! WebP. The chunks are read and written here, and the pixels by libwebp, which is built in.
-//! Lossless photographs and detailed [`alpha`] have an encoder of their own, in [`photo`], and large
-//! lossless files a decoder, in [`rows`].
+//! Lossless photographs, large lossless pictures and large [`alpha`] have an [`encoder`] of their own,
+//! and large lossless files a decoder, in [`rows`].
 
 mod alpha;
+mod encoder;
 mod libwebp;
-mod photo;
 mod riff;
 mod rows;
 mod unwritten;
 
 use std::{borrow::Cow, ops::Range, time::Duration};
 
+use encoder::Method;
 use riff::{Chunk, u24};
 
 use super::{
-    Compression, Document, EncodeOptions, Error, Format, Frame, Header, Loops, Metadata, Profile,
-    Result, canvas, memory,
+    Document, EncodeOptions, Error, Format, Frame, Header, Loops, Metadata, Profile, Result,
+    canvas, memory,
     metadata::{self, Exif},
 };
 use crate::{
@@ -187,37 +188,22 @@ pub(super) fn encode(mut document: Document, options: &EncodeOptions) -> Result<
     Ok(file)
 }
 
+/// About the most memory that writing a lossless picture of `area` pixels takes for each.
+pub(crate) fn lossless_webp_bytes_per_pixel(area: u64) -> u64 {
+    if area < encoder::LARGE { 28 } else { 8 }
+}
+
 /// A file with no metadata, from 8-bit RGB or RGBA.
 fn encode_still(raster: Cow<Raster>, options: &EncodeOptions) -> Result<Vec<u8>> {
-    if options.lossless && photo::suits(&raster) {
-        if options.compression != Compression::Best {
-            return Ok(photo::encode(&raster));
+    if options.lossless {
+        let methods = Method::choose(&raster, options.compression);
+        if !methods.is_empty() {
+            return Ok(encoder::encode(&raster, &methods));
         }
-        if raster.size().area() >= photo::LARGE && !is_worth_libwebp(&raster, options)? {
-            return Ok(photo::encode_thoroughly(&raster));
-        }
-    }
-    if !options.lossless
-        && let Some(alpha) = alpha::encode(&raster)
-    {
+    } else if let Some(alpha) = alpha::encode(&raster, options.compression) {
         return alpha::replace(&libwebp::encode_with_plain_alpha(raster, options)?, &alpha);
     }
     libwebp::encode(raster, options)
-}
-
-/// Whether libwebp's search saves a tenth on the middle rows of a large picture, as in a drawing.
-fn is_worth_libwebp(raster: &Raster, options: &EncodeOptions) -> Result<bool> {
-    const SAMPLE_PIXELS: u32 = 1 << 20;
-    let Size { width, height } = raster.size();
-    let size = Size::new(width, (SAMPLE_PIXELS / width).min(height));
-    let area = canvas::Area {
-        left: 0,
-        top: (height - size.height) / 2,
-        size,
-    };
-    let sample = canvas::cut(raster, area);
-    let ours = photo::encode_thoroughly(&sample).len();
-    Ok(10 * libwebp::encode(Cow::Owned(sample), options)?.len() < 9 * ours)
 }
 
 fn write_animation(out: &mut Vec<u8>, document: &Document, options: &EncodeOptions) -> Result<()> {

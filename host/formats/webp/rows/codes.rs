@@ -1,6 +1,6 @@
 //! The stream's bits, and the Huffman codes in them.
 
-use super::{super::photo::LENGTH_ORDER, require};
+use super::{super::encoder::LENGTH_ORDER, require};
 
 const MAX_LENGTH: usize = 15;
 /// A code of at most this many bits is found in one step.

@@ -195,7 +195,7 @@ fn ranged(bits: &mut Bits, symbol: usize) -> usize {
 }
 
 /// The distances to 120 pixels to the left and above, the nearest first.
-fn neighbours(width: usize) -> Vec<usize> {
+pub fn neighbours(width: usize) -> Vec<usize> {
     let around = (0..8).flat_map(|up| (-7..=8).map(move |left| (up, left)));
     let mut steps: Vec<(isize, isize)> = around.filter(|&step| step > (0, 0)).collect();
     steps.sort_by_key(|&(up, left)| (up * up + left * left, left.abs(), left < 0));

@@ -8,6 +8,7 @@ mod transform;
 
 use codes::Bits;
 use image::Image;
+pub(super) use image::neighbours;
 use transform::Transform;
 
 use crate::raster::Size;

@@ -6,6 +6,7 @@ use std::ops::Range;
 use super::{
     bits::Bits,
     cache,
+    predict::green,
     prefix::{self, Code},
     repeats::Repeat,
 };
@@ -27,7 +28,7 @@ const FIRST_OF: [usize; 4] = [
 pub fn symbols<const N: usize>(pixel: &[u8; N]) -> [usize; N] {
     std::array::from_fn(|at| {
         let sample = [1, 0, 2, 3][at];
-        FIRST_OF[sample] + usize::from(pixel[sample])
+        FIRST_OF[sample] + usize::from(if at == 0 { green(pixel) } else { pixel[sample] })
     })
 }
 
@@ -47,24 +48,8 @@ impl<T: Copy + Default> Default for Group<T> {
 }
 
 impl Group<u32> {
-    pub fn count_pixels<const N: usize>(&mut self, pixels: &[[u8; N]]) {
-        for pixel in pixels {
-            symbols(pixel)
-                .into_iter()
-                .for_each(|symbol| self.0[symbol] += 1);
-        }
-    }
-
-    pub fn count_cached<const N: usize>(&mut self, pixels: &[[u8; N]]) {
-        pixels
-            .iter()
-            .for_each(|&pixel| self.0[cached_symbol(pixel)] += 1);
-    }
-
-    pub fn count_repeat(&mut self, repeat: Repeat) {
-        for part in parts(repeat) {
-            self.0[part.symbol] += 1;
-        }
+    pub fn count<const N: usize>(&mut self, stretch: Stretch<N>) {
+        stretch.for_each_symbol(|symbol| self.0[symbol] += 1);
     }
 
     pub fn add(&mut self, other: &Self) {
@@ -94,7 +79,20 @@ impl Group<u32> {
 }
 
 impl Group<Code> {
-    pub fn write_pixels<const N: usize>(&self, pixels: &[[u8; N]], out: &mut Bits) {
+    pub fn write<const N: usize>(&self, stretch: Stretch<N>, out: &mut Bits) {
+        match stretch {
+            Stretch::Pixels(pixels) => self.write_pixels(pixels, out),
+            Stretch::Cached(_) => stretch.for_each_symbol(|symbol| self.0[symbol].write(out)),
+            Stretch::Repeat(repeat) => {
+                for part in Part::both(repeat) {
+                    self.0[part.symbol].write(out);
+                    out.put(part.extra.into(), part.extra_bits);
+                }
+            }
+        }
+    }
+
+    fn write_pixels<const N: usize>(&self, pixels: &[[u8; N]], out: &mut Bits) {
         for pixel in pixels {
             let (mut bits, mut length) = (0, 0);
             for symbol in symbols(pixel) {
@@ -105,41 +103,58 @@ impl Group<Code> {
             out.put(bits, length);
         }
     }
+}
 
-    pub fn write_cached<const N: usize>(&self, pixels: &[[u8; N]], out: &mut Bits) {
-        pixels
-            .iter()
-            .for_each(|&pixel| self.0[cached_symbol(pixel)].write(out));
-    }
+/// What is written in one go.
+#[derive(Clone, Copy)]
+pub enum Stretch<'a, const N: usize> {
+    Pixels(&'a [[u8; N]]),
+    /// Pixels that are in the cache.
+    Cached(&'a [[u8; N]]),
+    Repeat(Repeat),
+}
 
-    pub fn write_repeat(&self, repeat: Repeat, out: &mut Bits) {
-        for part in parts(repeat) {
-            self.0[part.symbol].write(out);
-            out.put(part.extra.into(), part.extra_bits);
+impl<const N: usize> Stretch<'_, N> {
+    #[inline]
+    pub fn for_each_symbol(self, mut visit: impl FnMut(usize)) {
+        match self {
+            Self::Pixels(pixels) => {
+                (pixels.iter()).for_each(|pixel| symbols(pixel).into_iter().for_each(&mut visit))
+            }
+            Self::Cached(pixels) => pixels.iter().for_each(|&pixel| visit(cached_symbol(pixel))),
+            Self::Repeat(repeat) => Part::both(repeat)
+                .iter()
+                .for_each(|part| visit(part.symbol)),
         }
     }
 }
 
-/// A number, as a symbol for its highest two bits, and the rest as they are.
-struct Part {
-    symbol: usize,
+/// A number of a repeat, as a symbol for its highest two bits, and the rest as they are.
+pub struct Part {
+    pub symbol: usize,
     extra: u32,
-    extra_bits: u32,
+    pub extra_bits: u32,
 }
 
-fn parts(
-    Repeat {
-        length, distance, ..
-    }: Repeat,
-) -> [Part; 2] {
-    // The first 120 distances stand for neighbours, of which the second is to the left.
-    let distance = if distance == 1 { 2 } else { distance + 120 };
-    [(FIRST_LENGTH, length - 1), (CODES[4].start, distance - 1)].map(|(first_symbol, number)| {
+impl Part {
+    pub fn length(length: u32) -> Self {
+        Self::new(FIRST_LENGTH, length - 1)
+    }
+
+    pub fn source(source: u32) -> Self {
+        Self::new(CODES[4].start, source - 1)
+    }
+
+    fn both(repeat: Repeat) -> [Self; 2] {
+        [Self::length(repeat.length), Self::source(repeat.source)]
+    }
+
+    fn new(first_symbol: usize, number: u32) -> Self {
         let extra_bits = (number | 2).ilog2() - 1;
-        Part {
+        Self {
             symbol: first_symbol + (2 * extra_bits + (number >> extra_bits)) as usize,
             extra: number & ((1 << extra_bits) - 1),
             extra_bits,
         }
-    })
+    }
 }

@@ -6,8 +6,11 @@ pub const SLOTS: usize = 1 << BITS;
 
 /// Where the cache keeps `pixel`.
 pub fn slot<const N: usize>(pixel: [u8; N]) -> usize {
-    let alpha = pixel.get(3).copied().unwrap_or(0);
-    let argb = u32::from_be_bytes([alpha, pixel[0], pixel[1], pixel[2]]);
+    let argb = u32::from_be_bytes(match pixel[..] {
+        [red, green, blue, alpha] => [alpha, red, green, blue],
+        [red, green, blue] => [0, red, green, blue],
+        _ => [0, 0, pixel[0], 0],
+    });
     (argb.wrapping_mul(0x1E35_A7BD) >> (32 - BITS)) as usize
 }
 

@@ -3,11 +3,16 @@
 use std::{ops::Range, sync::LazyLock};
 
 use super::{TILE, prefix::bits_for};
-use crate::formats::residuals::{magnitude, subtract};
+use crate::{
+    formats::residuals::{magnitude, subtract},
+    raster::Raster,
+};
 
 /// The ways to guess that are tried, by their numbers in the format.
 #[derive(Clone, Copy)]
 pub enum Predictor {
+    /// No guess: the pixels stay as they are.
+    Black = 0,
     Left = 1,
     Above = 2,
     WideAverage = 5,
@@ -21,6 +26,11 @@ const PREDICTORS: [Predictor; 6] = {
     [Left, Above, WideAverage, Average, Gradient, HalfGradient]
 };
 
+/// The green of a pixel of RGB, RGBA, or green alone, which holds alpha or the number of a colour.
+pub fn green<const N: usize>(pixel: &[u8; N]) -> u8 {
+    pixel[usize::from(N > 1)]
+}
+
 /// The pixels of the whole picture.
 #[derive(Clone, Copy)]
 pub struct Picture<'a, const N: usize> {
@@ -28,7 +38,18 @@ pub struct Picture<'a, const N: usize> {
     pub width: usize,
 }
 
-impl<const N: usize> Picture<'_, N> {
+impl<'a, const N: usize> Picture<'a, N> {
+    pub fn of(raster: &'a Raster) -> Self {
+        Self {
+            pixels: raster.bytes().as_chunks().0,
+            width: raster.size().width as usize,
+        }
+    }
+
+    pub fn height(self) -> usize {
+        self.pixels.len() / self.width
+    }
+
     /// The predictor that does best on some rows of a tile.
     pub fn choose(self, rows: Range<usize>, columns: Range<usize>) -> Predictor {
         const STEP: usize = 4;
@@ -71,15 +92,18 @@ impl<const N: usize> Picture<'_, N> {
     pub fn subtract(self, predictor: Predictor, y: usize, x: usize, out: &mut [[u8; N]]) {
         self.subtract_guess(predictor, y, x, out);
         for pixel in out {
-            (pixel[0], pixel[2]) = (
-                pixel[0].wrapping_sub(pixel[1]),
-                pixel[2].wrapping_sub(pixel[1]),
-            );
+            if let [red, green, blue, ..] = &mut pixel[..] {
+                (*red, *blue) = (red.wrapping_sub(*green), blue.wrapping_sub(*green));
+            }
         }
     }
 
     fn subtract_guess(self, predictor: Predictor, y: usize, x: usize, mut out: &mut [[u8; N]]) {
         let mut at = y * self.width + x;
+        // Bare numbers of colours go without the transform, and so have no rules for the edges.
+        if N == 1 && matches!(predictor, Predictor::Black) {
+            return out.copy_from_slice(&self.pixels[at..][..out.len()]);
+        }
         // The first column is guessed from above, and its top from opaque black.
         if x == 0
             && let Some(first) = out.split_off_first_mut()
@@ -110,6 +134,12 @@ impl<const N: usize> Picture<'_, N> {
         let (out, wide) = (out.as_flattened_mut(), i16::from);
         let clamp = |guess: i16| guess.clamp(0, 255) as u8;
         match predictor {
+            Predictor::Black => {
+                out.copy_from_slice(rows[0]);
+                // That black is opaque.
+                let alphas = out.chunks_exact_mut(N).filter_map(|pixel| pixel.get_mut(3));
+                alphas.for_each(|alpha| *alpha = alpha.wrapping_sub(u8::MAX));
+            }
             Predictor::Left => subtract(rows, out, |left, _, _| left),
             Predictor::Above => subtract(rows, out, |_, above, _| above),
             Predictor::Average => subtract(rows, out, |left, above, _| left.midpoint(above)),

@@ -3,37 +3,29 @@
 use std::ops::Range;
 
 use super::{
-    Effort, TILE, cache,
-    predict::Picture,
+    TILE, cache,
+    group::Stretch,
+    method::{Guess, Method},
+    predict::{Picture, Predictor, green},
     repeats::{self, Repeat},
 };
 
-/// The rows in a band. No distance within one is too long for the format.
-pub const ROWS: usize = 2 * TILE;
 /// How many grades of noise green has, and how many red and blue have together.
 const GRADES: [usize; 2] = [10, 6];
 /// The kinds of tile.
 pub const KINDS: usize = GRADES[0] * GRADES[1];
 
 pub struct Band<const N: usize> {
-    width: usize,
+    pub width: usize,
     /// Each pixel less its guess, with red and blue less green too.
-    residuals: Vec<[u8; N]>,
-    repeats: Vec<Repeat>,
+    pub residuals: Vec<[u8; N]>,
+    pub repeats: Vec<Repeat>,
     /// Whether each residual is in the cache. Empty if there is no cache.
-    hits: Vec<bool>,
+    pub hits: Vec<bool>,
     /// The number of each tile's predictor.
     pub predictors: Vec<u8>,
     /// The kind of each tile.
     pub kinds: Vec<u8>,
-}
-
-/// What is written in one go.
-pub enum Stretch<'a, const N: usize> {
-    Pixels(&'a [[u8; N]]),
-    /// Pixels that are in the cache.
-    Cached(&'a [[u8; N]]),
-    Repeat(Repeat),
 }
 
 /// `range` in steps of a tile.
@@ -45,15 +37,16 @@ fn tiles(range: Range<usize>) -> impl Iterator<Item = Range<usize>> {
 }
 
 impl<const N: usize> Band<N> {
-    pub(super) fn new(picture: Picture<N>, rows: Range<usize>, effort: Effort) -> Self {
+    pub(super) fn new(picture: Picture<N>, rows: Range<usize>, method: Method) -> Self {
         let (width, top) = (picture.width, rows.start);
         let mut residuals = vec![[0; N]; rows.len() * width];
         let (mut predictors, mut kinds) = (Vec::new(), Vec::new());
         for rows in tiles(rows) {
             for columns in tiles(0..width) {
-                let predictor = match effort {
-                    Effort::Quick => picture.choose(rows.clone(), columns.clone()),
-                    _ => picture.choose_thoroughly(rows.clone(), columns.clone()),
+                let predictor = match method.guess {
+                    Guess::Nothing => Predictor::Black,
+                    Guess::Quick => picture.choose(rows.clone(), columns.clone()),
+                    Guess::Thorough => picture.choose_thoroughly(rows.clone(), columns.clone()),
                 };
                 let mut noise = [0; 2];
                 for y in rows.clone() {
@@ -64,15 +57,20 @@ impl<const N: usize> Band<N> {
                     }
                 }
                 predictors.push(predictor as u8);
-                kinds.push(kind(noise, rows.len().div_ceil(2) * columns.len()));
+                let pixels = rows.len().div_ceil(2) * columns.len();
+                // With no guess, tiles start out grouped by their level.
+                kinds.push(match method.guess {
+                    Guess::Nothing => (noise[0] / pixels * (KINDS - 1) / 128) as u8,
+                    _ => kind(noise, pixels),
+                });
             }
         }
         Self {
             width,
-            repeats: repeats::find(&residuals),
-            hits: match effort {
-                Effort::ThoroughWithCache => cache::hits(&residuals),
-                _ => Vec::new(),
+            repeats: repeats::find(&residuals, method.search.is_none()),
+            hits: match method.has_cache {
+                true => cache::hits(&residuals),
+                false => Vec::new(),
             },
             residuals,
             predictors,
@@ -114,10 +112,13 @@ impl<const N: usize> Band<N> {
     }
 }
 
-fn add_noise<const N: usize>(pixels: &[[u8; N]], [green, others]: &mut [usize; 2]) {
+fn add_noise<const N: usize>(pixels: &[[u8; N]], [greens, others]: &mut [usize; 2]) {
     for pixel in pixels {
-        let size = |channel: usize| usize::from((pixel[channel] as i8).unsigned_abs());
-        (*green, *others) = (*green + size(1), *others + size(0) + size(2));
+        let size = |sample: u8| usize::from((sample as i8).unsigned_abs());
+        *greens += size(green(pixel));
+        if let [red, _, blue, ..] = pixel[..] {
+            *others += size(red) + size(blue);
+        }
     }
 }
 
