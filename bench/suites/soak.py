@@ -39,6 +39,8 @@ OPERATIONS = [
     "--rotate=30 --linear",
     "--rotate=30 --background=clear --format=png",
     "--warp=1,0.3,0,0,1,0,0,0.0002,1 --linear",
+    "--depth=16 --resize=256 --format=tiff",
+    "--depth=32 --resize=256 --format=tiff",
     "--to-profile=p3 --resize=256",
 ]
 SINGLES = [

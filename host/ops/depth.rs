@@ -6,10 +6,10 @@ use warpix_gpu::depth::{WIDENING_ROWS, convert};
 use warpix_kernel::lanes::LANES_ON;
 use warpix_runtime::Items;
 
-use super::{Context, Operation, Result, Spec};
+use super::{Context, Operation, Resize, Result, Spec};
 use crate::frame::Frame;
 use crate::raster::Depth::{self, F32, U8, U16};
-use crate::raster::PixelType;
+use crate::raster::{PixelType, Size};
 
 pub(super) const DEPTH: Spec = Spec {
     flag: "depth",
@@ -34,8 +34,34 @@ impl Operation for ToDepth {
         PixelType::new(input.channels, self.0)
     }
 
+    fn as_depth(&self) -> Option<Depth> {
+        Some(self.0)
+    }
+
     fn apply(&self, _: &mut Context, frame: &Frame) -> Result<Frame> {
         with_depth(frame, self.0)
+    }
+}
+
+/// A change of depth and then a resize, with no whole image of deep samples between them.
+#[derive(Debug)]
+pub(super) struct ResizeAtDepth(pub Depth, pub Resize);
+
+impl Operation for ResizeAtDepth {
+    fn output_size(&self, input: Size) -> Option<Size> {
+        self.1.output_size(input)
+    }
+
+    fn output_type(&self, input: PixelType) -> PixelType {
+        ToDepth(self.0).output_type(input)
+    }
+
+    fn nanoseconds_per_pixel(&self) -> f64 {
+        ToDepth(self.0).nanoseconds_per_pixel() + self.1.nanoseconds_per_pixel()
+    }
+
+    fn apply(&self, context: &mut Context, frame: &Frame) -> Result<Frame> {
+        self.1.apply_at_depth(context, frame, self.0)
     }
 }
 

@@ -59,7 +59,7 @@ use self::fraction::fraction;
 use crate::color::ProfileError;
 use crate::device;
 use crate::frame::Frame;
-use crate::raster::{PixelType, Size};
+use crate::raster::{Depth, PixelType, Size};
 
 /// Every operation of the command line, in the order of its help.
 pub static CATALOG: &[Spec] = &[
@@ -123,6 +123,11 @@ pub trait Operation: Send + Sync + std::fmt::Debug {
 
     /// The same for a crop.
     fn as_crop(&self) -> Option<Crop> {
+        None
+    }
+
+    /// The depth that it converts to, if that is all it does, so that [`fuse`] can join it to a resize.
+    fn as_depth(&self) -> Option<Depth> {
         None
     }
 

@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use super::background::extend;
-use super::resample::resample;
+use super::resample::resample_at_depth;
 use super::size::exact_size;
 use super::{Context, Extent, Operation, Parsed, Result, Spec};
 use crate::frame::Frame;
-use crate::raster::Size;
+use crate::raster::{Depth, Size};
 
 pub(super) const RESIZE: Spec = Spec {
     flag: "resize",
@@ -92,6 +92,25 @@ impl Resize {
         }
     }
 
+    /// What it makes of `frame` converted to `depth`.
+    pub(super) fn apply_at_depth(
+        self,
+        context: &mut Context,
+        frame: &Frame,
+        depth: Depth,
+    ) -> Result<Frame> {
+        let scaled = self.scaled_size(frame.size());
+        let kept = match self {
+            Self::Cover(size) => size,
+            _ => scaled,
+        };
+        let resized = resample_at_depth(context, frame, depth, [scaled, kept])?;
+        match self {
+            Self::Pad(size) => extend(context, &resized, size),
+            _ => Ok(resized),
+        }
+    }
+
     /// The resize that makes of any image with the shape of `input` what this one makes of `input`.
     pub(crate) fn with_size_for(self, input: Size) -> Self {
         match self {
@@ -115,14 +134,6 @@ impl Operation for Resize {
     }
 
     fn apply(&self, context: &mut Context, frame: &Frame) -> Result<Frame> {
-        let scaled = self.scaled_size(frame.size());
-        match *self {
-            Self::Cover(size) => resample(context, frame, scaled, size),
-            Self::Pad(size) => {
-                let resized = resample(context, frame, scaled, scaled)?;
-                extend(context, &resized, size)
-            }
-            _ => resample(context, frame, scaled, scaled),
-        }
+        self.apply_at_depth(context, frame, frame.pixel_type().depth)
     }
 }

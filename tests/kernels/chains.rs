@@ -7,7 +7,7 @@ use fastrand::Rng;
 use warpix::device::{Device, Stream};
 use warpix::frame::Frame;
 use warpix::ops::{Adjustment, CATALOG, Context, Operation, Overlay, Settings, Spec, fuse};
-use warpix::raster::{PixelType, Raster, Size};
+use warpix::raster::{Depth, PixelType, Raster, Size};
 use warpix_testing::device_test;
 
 use crate::cube::wavy;
@@ -160,6 +160,43 @@ fn both_devices_give_the_same_bytes(cpu: &Stream, gpu: &Stream) {
 fn the_checked_device_finds_no_fault_and_gives_the_same_bytes(cpu: &Stream) {
     let checked = Device::checked().stream().unwrap();
     Chain::all(3, 70).for_each(|chain| chain.assert_same_bytes(cpu, &checked));
+}
+
+/// The images are large enough for several bands, and the last ratio for windows beyond a tile.
+#[device_test]
+fn a_resize_joined_to_a_change_of_depth_gives_the_same_bytes(stream: &Stream) {
+    let parse = |flag: &str, value: &str| {
+        let spec = CATALOG.iter().find(|spec| spec.flag == flag).unwrap();
+        (spec.parse)(value).unwrap().remove(0)
+    };
+    let resizes = [
+        ("resize", "37"),
+        ("resize", "93%"),
+        ("cover", "300x211"),
+        ("cover", "640x100"),
+        ("pad", "90x90"),
+        ("stretch", "700x51"),
+        ("stretch", "3x333"),
+    ];
+    for (index, mut chain) in Chain::all(12, 300).take(21).enumerate() {
+        let (flag, value) = resizes[index % resizes.len()];
+        chain.size = Size::new(643, 901);
+        chain.pixel.depth = if index % 6 == 5 {
+            Depth::U16
+        } else {
+            Depth::U8
+        };
+        chain.operations = vec![
+            parse(
+                "crop",
+                ["643x901", "640x890+3+5", "643x800+0+77"][index % 3],
+            ),
+            parse("depth", ["16", "32"][index % 2]),
+            parse(flag, value),
+        ];
+        assert_eq!(fuse(chain.operations.clone()).len(), 2);
+        chain.assert_same_bytes(stream, stream);
+    }
 }
 
 #[device_test]

@@ -14,6 +14,7 @@ pub(super) use program::Compiled;
 use stage::Curve;
 pub(super) use stage::Stage;
 
+use super::depth::ResizeAtDepth;
 use super::{Context, Error, Operation, Result};
 use crate::frame::Frame;
 
@@ -76,13 +77,18 @@ impl Operation for Fused {
     }
 }
 
-/// `operations`, with each run of [`Adjustment`]s joined into one. That never changes the result.
+/// `operations`, with each run of [`Adjustment`]s joined into one, and a change of depth joined to a
+/// resize after it. That never changes the result.
 pub fn fuse(operations: impl IntoIterator<Item = Arc<dyn Operation>>) -> Vec<Arc<dyn Operation>> {
     let mut fused: Vec<Arc<dyn Operation>> = Vec::new();
     for operation in operations {
         let run = fused.last().map_or(&[][..], |last| last.adjustments());
         let more = operation.adjustments();
-        if run.is_empty() || more.is_empty() || run.len() + more.len() > MOST_IN_A_PASS {
+        let depth = fused.last().and_then(|last| last.as_depth());
+        if let Some((depth, resize)) = depth.zip(operation.as_resize()) {
+            fused.pop();
+            fused.push(Arc::new(ResizeAtDepth(depth, resize)));
+        } else if run.is_empty() || more.is_empty() || run.len() + more.len() > MOST_IN_A_PASS {
             fused.push(operation);
         } else {
             let longer = Fused([run, more].concat());

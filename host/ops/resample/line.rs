@@ -10,6 +10,7 @@ const MARGIN: u32 = 2;
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Line {
     Scale(Scaling),
+    Band(Band),
     Blur {
         gaussian: Gaussian,
         len: u32,
@@ -20,6 +21,16 @@ pub(super) enum Line {
         gaussian: Gaussian,
         len: u32,
     },
+}
+
+/// A scaling whose source has only the `inputs` samples from `first` on.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Band {
+    pub scaling: Scaling,
+    pub first: u32,
+    pub inputs: u32,
+    /// Those of the whole line's table. They decide how sums are rounded.
+    pub batches: u32,
 }
 
 /// A step of a wide blur. Going to the coarse grid and back, with cubic B-splines, does a little of
@@ -50,6 +61,7 @@ impl Line {
     pub fn inputs(self) -> u32 {
         match self {
             Self::Scale(scaling) => scaling.inputs(),
+            Self::Band(band) => band.inputs,
             Self::Blur { len, .. }
             | Self::Coarse {
                 stage: Stage::Shrink,
@@ -62,7 +74,7 @@ impl Line {
 
     pub fn outputs(self) -> u32 {
         match self {
-            Self::Scale(scaling) => scaling.outputs(),
+            Self::Scale(scaling) | Self::Band(Band { scaling, .. }) => scaling.outputs(),
             Self::Blur { len, .. }
             | Self::Coarse {
                 stage: Stage::Grow,
@@ -90,6 +102,9 @@ impl Line {
         let (outputs, last) = (0..self.outputs(), self.inputs() - 1);
         match self {
             Self::Scale(scaling) => scaling.nearest(),
+            Self::Band(Band { scaling, first, .. }) => {
+                (scaling.nearest().iter().map(|center| center - first)).collect()
+            }
             Self::Coarse {
                 stage: Stage::Shrink,
                 gaussian,
@@ -119,6 +134,11 @@ impl Line {
                     start: scaling.window(output).start as i32,
                     weights: scaling.weights(output),
                 };
+            }
+            Self::Band(Band { scaling, first, .. }) => {
+                let mut taps = Self::Scale(scaling).taps(output);
+                taps.start -= first as i32;
+                return taps;
             }
             Self::Blur { gaussian, .. } => {
                 // A float holds each running total of these exactly, so opaque white stays that.

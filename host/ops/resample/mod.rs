@@ -1,5 +1,6 @@
 //! Resampling: which kernel takes a job, and the tables for it.
 
+mod deepening;
 mod filter;
 mod fixed;
 mod float;
@@ -8,6 +9,7 @@ mod line;
 mod table;
 mod windows;
 
+pub(super) use deepening::resample_at_depth;
 pub use filter::Filter;
 use warpix_gpu::resample::float::Sharpening;
 use warpix_gpu::resample::nearest;
@@ -33,15 +35,17 @@ pub(super) fn resample(
     scaled: Size,
     kept: Size,
 ) -> Result<Frame> {
-    let corner = context
-        .settings
-        .gravity
-        .place(kept, scaled, 0)
-        .map(|at| at as u32);
+    let to = kept_parts(context, scaled, kept);
     if scaled == frame.size() {
-        return Ok(frame.crop(corner, kept)?);
+        return Ok(frame.crop(to.map(|part| part.start), kept)?);
     }
-    scale(context, frame, parts(corner, kept, scaled))
+    scale(context, frame, to)
+}
+
+/// The columns and the rows of `scaled` that gravity keeps.
+fn kept_parts(context: &Context, scaled: Size, kept: Size) -> [Part; 2] {
+    let corner = context.settings.gravity.place(kept, scaled, 0);
+    parts(corner.map(|at| at as u32), kept, scaled)
 }
 
 /// The columns and the rows of a rectangle within `whole`.

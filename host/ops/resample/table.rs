@@ -48,7 +48,11 @@ impl Table {
         let taps =
             Vec::from_iter((0..distinct).map(|group| members(group).map(|at| line.taps(at))));
 
-        let (mut first, mut batches) = (Vec::new(), 0);
+        let mut first = Vec::new();
+        let mut batches = match line {
+            Line::Band(band) => band.batches,
+            _ => 0,
+        };
         for ([head, .., tail], [low, .., high]) in taps.iter().zip(&centers) {
             let start = head.start.min(*low as i32) & -alignment;
             let end = (tail.start + tail.weights.len() as i32).max(*high as i32 + 1);
