@@ -23,6 +23,7 @@ def run(setup):
             table.add("1, with no kernel compiled yet", "", f"{timed(command, outputs, 'gpu'):.2f}", "")
     for count in (1, 10, 30, 60, 100, 3000):
         with folders(setup, Job("", setup.camera_photos, count, 1600)) as (_, outputs, command):
-            runs = range(3 if count <= 100 else 1)
-            table.add(f"{count:,}", *(f"{min(timed(command, outputs, device) for _ in runs):.2f}" for device in DEVICES))
+            # The driver's start varies over time, so the devices take turns.
+            rounds = [[timed(command, outputs, device) for device in DEVICES] for _ in range(5 if count <= 100 else 1)]
+            table.add(f"{count:,}", *(f"{min(times):.2f}" for times in zip(*rounds)))
     return table

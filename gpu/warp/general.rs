@@ -7,7 +7,8 @@ use warpix_kernel::glam::DMat3;
 use warpix_kernel::lanes::{Floats, Ints, LANES, Mask, Run};
 use warpix_kernel::prelude::*;
 
-use super::{coverage, over};
+use super::local::Local;
+use super::{coverage, over, stretch};
 use crate::surface::{BYTE_BIAS, Depth, Pixel, Source, Target, biased_byte};
 
 /// As many 8-bit RGB pixels as a quad holds.
@@ -74,16 +75,16 @@ impl Filter<'_> {
                 .less(zero)
                 .select(zero, zero.less(before).select(one, zero));
         }
-        coverage(after, before, one / place.scale.clamp(1e-20, self.widest))
+        coverage(
+            after,
+            before,
+            place.scale.at_most(Floats::splat(self.widest)),
+        )
     }
 
     /// The span around `place`, which is empty unless it is `wanted`.
     fn span(&self, place: Place, wanted: Mask) -> Span {
-        // It catches up with the scale with no step, which could show as a seam.
-        let catching_up = place.scale * 2.0 - (2.0 * self.widens_from - 1.0);
-        let stretch = catching_up
-            .at_most(place.scale.clamp(1.0, self.widest))
-            .at_least(Floats::splat(1.0));
+        let stretch = stretch(place.scale, self.widens_from).at_most(Floats::splat(self.widest));
         let edge = |reach: f32| (place.fraction + (stretch * reach + 0.5)).floor();
         let (first, end) = (edge(-self.support), edge(self.support));
         Span {
@@ -120,22 +121,19 @@ impl Filter<'_> {
 fn locate(to_source: DMat3, x: u32, y: u32) -> ([Place; 2], Mask) {
     // Adding this leaves a place in the low bits, in fixed point.
     const SHIFTER: f64 = (3u64 << (51 - FRACTION_BITS)) as f64;
-    let [across, down, origin] = to_source.to_cols_array_2d();
     let (mut fixed, mut in_front) = ([[[0; LANES as usize]; 2]; 2], [0; LANES as usize]);
     let mut slopes: [[Run<f32>; 2]; 2] = [[[0.0; LANES as usize]; 2]; 2];
     for lane in 0..LANES as usize {
         let (x, y) = (f64::from(x as i32 + lane as i32) + 0.5, f64::from(y) + 0.5);
-        let point: [f64; 3] = array(|k| across[k].fma(x, down[k].fma(y, origin[k])));
-        let nearness = 1.0 / point[2];
-        in_front[lane] = i32::from(point[2] > 0.0);
+        let local = Local::at(to_source, [x, y]);
+        in_front[lane] = i32::from(local.in_front);
         unrolled::<2>(|axis| {
-            let centre = point[axis] * nearness;
+            let centre = local.place[axis];
             let centre = if centre.abs() < 5e8 { centre } else { -5e8 };
             let bits = (centre + SHIFTER).to_bits() - SHIFTER.to_bits();
             fixed[axis][0][lane] = (bits >> FRACTION_BITS) as i32;
             fixed[axis][1][lane] = bits as i32;
-            let slope = |step: [f64; 3]| ((step[axis] - centre * step[2]) * nearness) as f32;
-            (slopes[axis][0][lane], slopes[axis][1][lane]) = (slope(across), slope(down));
+            unrolled::<2>(|k| slopes[axis][k][lane] = local.slopes[axis][k] as f32);
         });
     }
     let places = array(|axis| {

@@ -117,6 +117,21 @@ impl Context {
         self.color_space.clone().unwrap_or_else(ColorSpace::srgb)
     }
 
+    /// As [`table`](Self::table), for a type that grows with the image, of which only the last is kept.
+    pub(super) fn large_table<K, T>(
+        &mut self,
+        key: K,
+        make: impl FnOnce(&Stream, &K) -> Result<T>,
+    ) -> Result<Arc<T>>
+    where
+        K: PartialEq + Send + 'static,
+        T: Send + Sync + 'static,
+    {
+        self.tables
+            .retain(|kept| !kept.table.is::<T>() || kept.key.downcast_ref() == Some(&key));
+        self.table(key, make)
+    }
+
     /// The table that `make` made for this key, lately or now.
     pub(super) fn table<K, T>(
         &mut self,

@@ -3,11 +3,12 @@
 use clap::ValueEnum;
 use glam::{DMat3, DVec2, Vec3Swizzles};
 use warpix::device::Stream;
-use warpix::ops::Filter;
+use warpix::frame::Frame;
+use warpix::ops::{Context, Filter, Operation, Settings, Warp};
 use warpix::raster::{Channels, Depth, PixelType, Raster, Size};
 use warpix_testing::device_test;
 
-use crate::images::{Plain, assert_within, noise};
+use crate::images::{Plain, apply, assert_within, noise};
 use crate::resize::weight;
 use crate::spatial::{RGB8, RGBA16, run};
 
@@ -183,6 +184,87 @@ fn the_filter_widens_gradually_as_shrinking_starts(stream: &Stream) {
             let matrix = [step, -step, 60.3, step, step, -30.1, 0.0, 0.0, 1.0];
             check_matrix(stream, matrix, Filter::Lanczos3, &source);
         }
+    }
+}
+
+const SMOOTH: [Filter; 4] = [
+    Filter::Bilinear,
+    Filter::Bicubic,
+    Filter::Mitchell,
+    Filter::Lanczos3,
+];
+
+/// These lie on both sides of each limit of the tiled kernel: in shrinking, in bending and in shared memory.
+#[device_test(cpu, gpu)]
+fn gentle_warps_at_any_angle_match_the_reference(stream: &Stream) {
+    let mut random = fastrand::Rng::with_seed(6);
+    for case in 0..48 {
+        let (filter, pixel) = (SMOOTH[case % 4], [RGB8, RGBA16][case / 4 % 2]);
+        let size = Size::new(random.u32(40..150), random.u32(40..110));
+        let mut between = |low: f64, high: f64| low + (high - low) * random.f64();
+        let scales = DVec2::new(between(0.75, 1.15), between(0.85, 1.15));
+        let mut bend = DMat3::IDENTITY;
+        (bend.x_axis.z, bend.y_axis.z) = (between(-1.5e-4, 1.5e-4), between(-1.5e-4, 1.5e-4));
+        let centre = DVec2::new(size.width.into(), size.height.into()) / 2.0;
+        let matrix = DMat3::from_scale_angle_translation(scales, between(-3.2, 3.2), centre)
+            * bend
+            * DMat3::from_translation(-centre);
+        check_matrix(
+            stream,
+            matrix.transpose().to_cols_array(),
+            filter,
+            &noise(size, pixel),
+        );
+    }
+}
+
+/// Its filter widens from one tile to the next.
+#[device_test]
+fn a_slight_perspective_matches_the_reference(stream: &Stream) {
+    let matrix = [1.0, 0.02, -3.3, 0.01, 1.03, -2.1, 1.2e-4, 4e-5, 1.0];
+    for pixel in [RGB8, RGBA16] {
+        check_matrix(
+            stream,
+            matrix,
+            Filter::Bicubic,
+            &noise(Size::new(260, 70), pixel),
+        );
+    }
+}
+
+#[device_test(cpu, gpu)]
+fn every_level_of_a_flat_colour_survives_a_warp(stream: &Stream) {
+    for (level, filter) in (0..=255).zip(SMOOTH.into_iter().cycle()) {
+        let mut flat = Raster::zeroed(Size::new(40, 40), RGB8);
+        flat.bytes_mut().fill(level);
+        for step in ["rotate=17", "warp=0.9,0.1,0,-0.05,0.88,3"] {
+            let warped = run(
+                stream,
+                &format!("{step} crop=16x16 --filter={filter:?}"),
+                &flat,
+            );
+            assert!(
+                warped.bytes().iter().all(|&sample| sample == level),
+                "{step} {filter:?} {level}"
+            );
+        }
+    }
+}
+
+/// A context keeps the last warp's tiles, which depend on the source's size and on where a crop lies.
+#[device_test(cpu, gpu)]
+fn a_warp_does_not_depend_on_the_image_before(stream: &Stream) {
+    let warp: Warp = "1,0.1,-2,0,1,1".parse().unwrap();
+    let whole = noise(Size::new(90, 50), RGB8);
+    let (frame, mut context) = (
+        Frame::upload(stream, &whole).unwrap(),
+        Context::new(stream.clone(), Settings::default()),
+    );
+    for (left, width) in [(0, 70), (0, 80), (3, 80), (3, 80)] {
+        let part = frame.crop([left, 0], Size::new(width, 40)).unwrap();
+        let warped = warp.apply(&mut context, &part).unwrap().download().unwrap();
+        let alone = run(stream, &format!("crop={width}x40+{left}+0"), &whole);
+        assert!(warped == apply(stream, &warp, &alone), "{left} {width}");
     }
 }
 

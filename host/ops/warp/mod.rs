@@ -1,14 +1,17 @@
 //! `--rotate` and `--warp`.
 
+mod fit;
 mod general;
 mod parts;
 mod tiled;
+mod weights;
 
 use std::str::FromStr;
 use std::sync::Arc;
 
 use glam::{DMat3, DVec2, DVec3, Vec3Swizzles};
 use image::metadata::Orientation;
+use warpix_gpu::warp::local::Local;
 
 use super::background::with_background;
 use super::linear::Curves;
@@ -163,11 +166,8 @@ fn sides(size: Size) -> DVec2 {
 
 /// How far each of the source's coordinates can move in one pixel of the output, near `point`.
 fn scales(to_source: DMat3, point: DVec3) -> DVec2 {
-    let place = to_source * point;
-    let slopes = |axis| {
-        (to_source.row(axis) - to_source.row(2) * place[axis] / place.z).truncate() / place.z
-    };
-    DVec2::new(slopes(0).length(), slopes(1).length())
+    let slopes = Local::at(to_source, point.xy().into()).slopes;
+    slopes.map(|slopes| DVec2::from(slopes).length()).into()
 }
 
 fn warp(context: &mut Context, frame: &Frame, to_source: DMat3, size: Size) -> Result<Frame> {
@@ -180,9 +180,7 @@ fn warp(context: &mut Context, frame: &Frame, to_source: DMat3, size: Size) -> R
             background: background.as_vec4().into(),
         };
         let mut out = Frame::new(frame.stream(), size, frame.pixel_type())?;
-        if tiled::suits(context.settings.filter, to_source) {
-            tiled::launch(context, frame, mapping, &mut out)?;
-        } else {
+        if !tiled::try_launch(context, frame, mapping, &mut out)? {
             general::launch(context, frame, mapping, &mut out)?;
         }
         Ok(out)
