@@ -45,6 +45,7 @@ impl<const N: usize> Band<N> {
             for columns in tiles(0..width) {
                 let predictor = match method.guess {
                     Guess::Nothing => Predictor::Black,
+                    Guess::Uniform => Predictor::Gradient,
                     Guess::Quick => picture.choose(rows.clone(), columns.clone()),
                     Guess::Thorough => picture.choose_thoroughly(rows.clone(), columns.clone()),
                 };

@@ -22,6 +22,8 @@ const PHOTO_GROWTH: usize = 40;
 pub enum Guess {
     /// There is none. Differences would hide the repeats of a drawing, and double a dither's noise.
     Nothing,
+    /// One for all tiles, so that the steps of a computed gradient repeat.
+    Uniform,
     Quick,
     Thorough,
 }
@@ -85,8 +87,10 @@ impl Method {
         let tried = |guess| (length(Self::searched(guess, Compression::Fast)), guess);
         let ((searched, guess), unsearched) = rayon::join(
             || {
-                let tries = [Guess::Nothing, Guess::Thorough].into_par_iter().map(tried);
-                (tries.min_by_key(|&(length, _)| length)).expect("there are two")
+                let tries = [Guess::Nothing, Guess::Uniform, Guess::Thorough]
+                    .into_par_iter()
+                    .map(tried);
+                (tries.min_by_key(|&(length, _)| length)).expect("there are three")
             },
             || length(photos[0]),
         );

@@ -37,7 +37,7 @@ pub struct Reach {
 
 impl Reach {
     pub const NEAR: Self = Self {
-        neighbours: 2,
+        neighbours: 4,
         places: 2,
         enough: 12,
     };

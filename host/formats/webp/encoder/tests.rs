@@ -144,6 +144,20 @@ fn a_search_writes_about_as_little_as_libwebp() {
     }
 }
 
+/// Each channel steps at places of its own, so no two rows are alike.
+#[test]
+fn a_large_gradient_takes_no_more_than_in_libwebp() {
+    let Size { width, height } = LARGE_SIZE;
+    let raster = paint(LARGE_SIZE, Channels::Rgb, height, |x, y| {
+        let shares = [(x, width), (y, height), (x + y, width + height), (1, 1)];
+        shares.map(|(part, whole)| (255 * part / whole) as u8)
+    });
+    let ours = checked_length(&raster, Method::choose(&raster, Fast)[0]);
+    let theirs = libwebp::encode(Cow::Borrowed(&raster), &lossless(Fast));
+    let theirs = theirs.unwrap().len();
+    assert!(ours <= theirs, "{ours} bytes against {theirs}");
+}
+
 #[test]
 fn small_pictures_but_photographs_are_left_to_libwebp_and_large_ones_never() {
     let (small, rgb) = (Size::new(400, 300), Channels::Rgb);
