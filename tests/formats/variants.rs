@@ -15,7 +15,7 @@ use crate::{
 };
 
 pub fn trials() -> Vec<Trial> {
-    let mut all = trials!([Need::Peers, Need::Codec(Format::Avif)]; files_from_other_writers_are_read, an_avif_may_leave_its_range_to_the_av1_stream);
+    let mut all = trials!([Need::Peers, Need::Codec(Format::Avif)]; files_from_other_writers_are_read, an_avif_may_leave_its_range_to_the_av1_stream, an_av1_frame_that_claims_too_few_bytes_is_refused);
     all.extend(trials!([Need::Peers]; each_page_keeps_its_resolution, a_band_is_lost_only_on_request, a_fast_animation_stays_fast_as_a_gif));
     all
 }
@@ -182,4 +182,21 @@ fn an_avif_may_leave_its_range_to_the_av1_stream() {
             assert!(most <= Some(4), "{range} {layout}: {most:?} levels off");
         }
     }
+}
+
+/// The frame is the last unit of the file. Its last two bytes are left over, and start a frame that isn't there.
+fn an_av1_frame_that_claims_too_few_bytes_is_refused() {
+    let folder = Folder::new();
+    folder.python(
+        "import random\n\
+         from PIL import Image\n\
+         Image.frombytes('RGB', (40, 30), random.Random(1).randbytes(3600)).save('sound.avif')\n\
+         file = open('sound.avif', 'rb').read()\n\
+         frame = lambda length: bytes([0x32, length & 127 | 128, length >> 7])\n\
+         at = next(at for at in range(len(file)) if file.startswith(frame(len(file) - at - 3), at))\n\
+         short = file[:at] + frame(len(file) - at - 5) + file[at + 3 : -2] + bytes([0x32, 127])\n\
+         open('short.avif', 'wb').write(short)",
+    );
+    let read = |name| formats::decode(folder.read(name), &Default::default());
+    assert!(read("sound.avif").is_ok() && read("short.avif").is_err());
 }

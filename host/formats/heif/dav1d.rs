@@ -2,7 +2,7 @@
 
 use std::{
     ffi::{c_int, c_uint, c_void},
-    ptr, slice,
+    io, ptr, slice,
 };
 
 /// Each file, with the byte of its sequence header's last field that says the range is full.
@@ -83,7 +83,7 @@ impl Dav1d {
         })
     }
 
-    /// The first picture of an AV1 `stream`, unless it has over `most_pixels`.
+    /// The picture of an AV1 `stream`, unless it has over `most_pixels` or anything follows it.
     pub fn decode(&self, stream: Vec<u8>, most_pixels: u32) -> Option<Picture<'_>> {
         // SAFETY: zeros are valid in these structures, which are at least as large as the library's.
         // `copy` has the stream's length, and a picture outlives its context.
@@ -93,7 +93,8 @@ impl Dav1d {
             (settings.max_frame_delay, settings.all_layers) = (1, 0);
             settings.most_pixels = most_pixels;
             let (mut context, mut data) = (ptr::null_mut(), REST);
-            if stream.is_empty() || (self.open)(&mut context, &settings) != 0 {
+            // To dav1d, 0 is no limit.
+            if stream.is_empty() || most_pixels == 0 || (self.open)(&mut context, &settings) != 0 {
                 return None;
             }
             let copy = (self.data_create)(&mut data, stream.len());
@@ -103,9 +104,15 @@ impl Dav1d {
                 (self.send_data)(context, &mut data) == 0
                     && (self.get_picture)(context, &mut raw) == 0
             };
+            let picture = is_decoded.then(|| Picture { dav1d: self, raw });
+            // A frame that claims too few bytes decodes, and only the bytes after it show the damage.
+            let mut next = std::mem::zeroed();
+            let status = (self.get_picture)(context, &mut next);
+            let is_all = io::Error::from_raw_os_error(-status).kind() == io::ErrorKind::WouldBlock;
+            (self.picture_unref)(&mut next);
             (self.data_unref)(&mut data);
             (self.close)(&mut context);
-            is_decoded.then(|| Picture { dav1d: self, raw })
+            picture.filter(|_| is_all)
         }
     }
 }
