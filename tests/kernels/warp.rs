@@ -218,6 +218,15 @@ fn gentle_warps_at_any_angle_match_the_reference(stream: &Stream) {
     }
 }
 
+/// The source's corner is in view, and a millionth of its pixel is a hundredth of the output's.
+#[device_test(cpu, gpu)]
+fn the_outline_stays_exact_in_a_vast_enlargement(stream: &Stream) {
+    let matrix = [9800.0, -1700.0, 20.0, 1700.0, 9800.0, 3.0, 0.0, 0.0, 1.0];
+    for filter in SMOOTH {
+        check_matrix(stream, matrix, filter, &noise(Size::new(90, 70), RGB8));
+    }
+}
+
 /// Its filter widens from one tile to the next.
 #[device_test]
 fn a_slight_perspective_matches_the_reference(stream: &Stream) {
