@@ -184,7 +184,7 @@ fn an_avif_may_leave_its_range_to_the_av1_stream() {
     }
 }
 
-/// The frame is the last unit of the file. Its last two bytes are left over, and start a frame that isn't there.
+/// The frame is the last unit of the file. Its last two bytes are left over, and are an empty frame.
 fn an_av1_frame_that_claims_too_few_bytes_is_refused() {
     let folder = Folder::new();
     folder.python(
@@ -194,7 +194,7 @@ fn an_av1_frame_that_claims_too_few_bytes_is_refused() {
          file = open('sound.avif', 'rb').read()\n\
          frame = lambda length: bytes([0x32, length & 127 | 128, length >> 7])\n\
          at = next(at for at in range(len(file)) if file.startswith(frame(len(file) - at - 3), at))\n\
-         short = file[:at] + frame(len(file) - at - 5) + file[at + 3 : -2] + bytes([0x32, 127])\n\
+         short = file[:at] + frame(len(file) - at - 5) + file[at + 3 : -2] + bytes([0x32, 0])\n\
          open('short.avif', 'wb').write(short)",
     );
     let read = |name| formats::decode(folder.read(name), &Default::default());
