@@ -99,7 +99,7 @@ impl Recipe {
         Ok(self.then_step(Step::Apply(branches)))
     }
 
-    /// The recipe with `step` at its end. A per-pixel operation joins those just before it.
+    /// The recipe with `step` at its end. It joins the one before it where [`ops::fuse`] can.
     pub fn then_step(mut self, step: Step) -> Self {
         if let (Some(Step::Apply(last)), Step::Apply(next)) = (self.steps.last_mut(), &step)
             && last.len() + next.len() == 2

@@ -32,7 +32,11 @@ fn a_recipe_gives_the_pixels_of_its_command_line() {
             recipe.then_flag(flag, value)
         })
         .unwrap();
-    assert_eq!(recipe.steps.len(), 3, "the last two share a pass");
+    assert_eq!(
+        recipe.steps.len(),
+        2,
+        "the first two are joined, and so are the last"
+    );
     assert_eq!(
         apply(&recipe, &picture(40, 30)).unwrap(),
         sandbox.image("b.png")
