@@ -20,7 +20,7 @@ pub const MOST_BENDING: f64 = 0.005;
 
 /// All that the tiles depend on.
 #[derive(Clone, Copy, PartialEq, Argument)]
-#[repr(C)]
+#[repr(C, align(8))]
 pub struct Tiling {
     /// Takes a point of the output, where a pixel's centre is at a half, to the source.
     pub to_source: DMat3,
