@@ -113,8 +113,8 @@ pub fn biased_byte(word: Ints, byte: usize) -> Floats {
         .as_floats()
 }
 
-/// See [`biased_byte`]. A mean of such floats keeps eight bits of fraction, and the half makes the
-/// eight above them its nearest whole number.
+/// See [`biased_byte`]. The second byte of this float's bits counts whole numbers, so a sample can
+/// take its place.
 pub const BYTE_BIAS: f32 = 32_768.5;
 
 #[device]
